@@ -1,0 +1,1 @@
+"""Immutable values and their pure properties. No I/O."""

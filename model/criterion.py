@@ -1,0 +1,167 @@
+"""A criterion: what it says, its review state, and where in the document that state is kept.
+
+These are named tuples because importing `dataclasses` costs a third of a verb's running time.
+"""
+
+import re
+from typing import NamedTuple
+
+from .errors import Problem
+from .state import ACCEPTED, LOOK_NOW, STATUSES, Note, State
+from .wording import Wording, digest
+
+Table = tuple[tuple[str, ...], ...]
+
+CONTEXT, ACTION, OUTCOME = "context", "action", "outcome"
+MISSING, INFERRED, SOURCED = INTENT_KINDS = ("missing", "inferred", "sourced")
+
+_CITATION = re.compile(r"https?://|#\d|(?:\w\w|[/\\]\w|\b\w(?=\.\w\w))\.[A-Za-z][A-Za-z0-9]{0,7}\b")
+_STATUS_RANK = {status: rank for rank, status in enumerate(STATUSES, 1)}
+
+
+class Span(NamedTuple):
+    """A stretch of a document. Rows and columns count from 0 and the end column is exclusive."""
+
+    row: int
+    column: int
+    end_row: int
+    end_column: int
+
+
+class DocString(NamedTuple):
+    media_type: str
+    text: str
+
+
+class Step(NamedTuple):
+    """`keyword` keeps its trailing space, if any. `details` are the lines that hang below it."""
+
+    keyword: str
+    text: str
+    phase: str = ""
+    table: Table = ()
+    doc_string: DocString | None = None
+    details: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.keyword + self.text
+
+
+class Examples(NamedTuple):
+    keyword: str
+    name: str
+    description: tuple[str, ...]
+    table: Table
+
+
+class Home(NamedTuple):
+    """Where a criterion's state is, and where more of it goes. `style` selects the writer."""
+
+    style: str
+    tag_spans: tuple[Span, ...] = ()
+    note_spans: tuple[Span, ...] = ()
+    tag_row: int = 0
+    note_row: int = 0
+
+
+class Setting(NamedTuple):
+    """What stands above a criterion and frames it."""
+
+    feature: str | None = None
+    rule: str | None = None
+    description: tuple[str, ...] = ()
+    background: tuple[Step, ...] = ()
+
+
+class Criterion(NamedTuple):
+    source: str
+    line: int
+    wording: Wording
+    state: State
+    home: Home
+    id: str | None
+    values: dict[str, str]
+    flags: tuple[str, ...]
+    heading: str = ""
+    keyword: str = ""
+    setting: Setting = Setting()
+    description: tuple[str, ...] = ()
+    steps: tuple[Step, ...] = ()
+    examples: tuple[Examples, ...] = ()
+    intent: str | None = None
+
+    @property
+    def title(self) -> str:
+        return self.wording.title
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return self.state.notes
+
+    @property
+    def status(self) -> str | None:
+        return self.values.get("status", "").lower() or None
+
+    @property
+    def persona(self) -> str | None:
+        return self.values.get("persona") or None
+
+    @property
+    def fingerprint(self) -> str:
+        return self.wording.fingerprint
+
+    @property
+    def place(self) -> str:
+        return f"{self.source}:{self.line}"
+
+    @property
+    def tracked(self) -> bool:
+        return bool(self.id and self.status)
+
+    @property
+    def queued(self) -> bool:
+        return self.status != ACCEPTED or not self.tracked or LOOK_NOW in self.flags
+
+    @property
+    def intent_kind(self) -> str:
+        if not self.intent:
+            return MISSING
+        return SOURCED if _CITATION.search(self.intent) else INFERRED
+
+    @property
+    def risk(self) -> int:
+        """Lower is riskier: the less settled the status and the intent, the sooner it is seen."""
+        return 10 * _STATUS_RANK.get(self.status or "", 0) + INTENT_KINDS.index(self.intent_kind)
+
+
+class Document(NamedTuple):
+    source: str
+    criteria: tuple[Criterion, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+    def derived_keys(self) -> list[str]:
+        """Name each criterion by path, heading, wording and position among identical twins.
+
+        An ID plays no part, so such a key still finds its item after a decision has given it one.
+        """
+        twins: dict[str, int] = {}
+        keys = []
+        for criterion in self.criteria:
+            identity = f"{self.source}\n{criterion.heading}\n{criterion.fingerprint}"
+            twins[identity] = twins.get(identity, 0) + 1
+            keys.append("k" + digest(f"{identity}\n{twins[identity]}", 11))
+        return keys
+
+    def keys(self) -> list[str]:
+        """Give each criterion's ID, or else its derived key."""
+        ids = [criterion.id for criterion in self.criteria if criterion.id]
+        if len(ids) == len(self.criteria):
+            return ids
+        pairs = zip(self.criteria, self.derived_keys(), strict=True)
+        return [criterion.id or derived for criterion, derived in pairs]
+
+    def positions_of(self, key: str) -> list[int]:
+        """Find the criteria with this ID, in any case, or else the one with this derived key."""
+        wanted = key.lower()
+        by_id = [n for n, item in enumerate(self.criteria) if item.id and item.id.lower() == wanted]
+        return by_id or [n for n, derived in enumerate(self.derived_keys()) if derived == wanted]

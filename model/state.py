@@ -1,0 +1,97 @@
+"""The review state of a criterion: its tags and its notes, wherever they are kept."""
+
+import re
+from typing import NamedTuple
+
+PROPOSED, DERIVED, VERIFIED, ACCEPTED = STATUSES = ("proposed", "derived", "verified", "accepted")
+LOOK_NOW, REVIEW = FLAGS = ("looknow", "review")
+ARCHITECT, AGENT = "architect", "agent"
+
+_ID_SHAPE = re.compile(r"[A-Za-z][A-Za-z0-9_]*(?:-[A-Za-z0-9_]+)+-\d+")
+_HAS_DIGIT = re.compile(r"\d")
+_DATED = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+class Note(NamedTuple):
+    """One message in an item's discussion. `who` is normally `AUTHOR DATE`."""
+
+    who: str | None
+    text: str
+
+    @property
+    def date(self) -> str | None:
+        last_word = (self.who or "").rpartition(" ")[2]
+        return last_word if _DATED.fullmatch(last_word) else None
+
+    @property
+    def author(self) -> str | None:
+        return (self.who or "").removesuffix(self.date or "").strip() or None
+
+
+def tag_name(tag: str) -> str:
+    """Give what makes two tags the same tag: `status:` for `@Status:derived`."""
+    name, colon, _ = tag[1:].partition(":")
+    return name.strip().lower() + colon
+
+
+class State(NamedTuple):
+    """Tags as written, `@` included, and notes oldest first."""
+
+    tags: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+    def with_value(self, name: str, value: str) -> "State":
+        """Set `@name:value` where the tag stands, keeping its spelling, or else append it."""
+        wanted = name + ":"
+        if wanted not in map(tag_name, self.tags):
+            return self._replace(tags=(*self.tags, f"@{name}:{value}"))
+
+        def updated(tag: str) -> str:
+            return f"{tag.partition(':')[0]}:{value}" if tag_name(tag) == wanted else tag
+
+        return self._replace(tags=tuple(map(updated, self.tags)))
+
+    def without(self, *names: str) -> "State":
+        """Drop flags (`looknow`) or valued tags (`wording:`)."""
+        return self._replace(tags=tuple(tag for tag in self.tags if tag_name(tag) not in names))
+
+    def raising(self, flag: str) -> "State":
+        """Raise one flag and clear the other, so that the item is with one side."""
+        state = self.without(*(other for other in FLAGS if other != flag))
+        if flag in map(tag_name, state.tags):
+            return state
+        return state._replace(tags=(*state.tags, f"@{flag}"))
+
+    def with_id(self, new_id: str) -> "State":
+        """Put the ID first, where the Node tool looks for it."""
+        return self._replace(tags=(f"@{new_id}", *self.tags))
+
+    def with_note(self, note: Note) -> "State":
+        return self._replace(notes=(*self.notes, note))
+
+
+def read_tags(tags: tuple[str, ...]) -> tuple[str | None, dict[str, str], tuple[str, ...]]:
+    """Sort tags into the ID, the valued tags by lower-case key, and the flags."""
+    values: dict[str, str] = {}
+    flags: tuple[str, ...] = ()
+    labels: list[str] = []
+    for tag in tags:
+        name, colon, value = tag[1:].partition(":")
+        lowered = name.lower()
+        if colon:
+            values[lowered.strip()] = value.strip()
+        elif lowered not in FLAGS:
+            labels.append(name)
+        elif lowered not in flags:
+            flags += (lowered,)
+    return _choose_id(labels, "status" in values), values, flags
+
+
+def _choose_id(labels: list[str], has_status: bool) -> str | None:
+    if has_status and len(labels) == 1:
+        return labels[0]
+    for fits in (_ID_SHAPE.fullmatch, _HAS_DIGIT.search):
+        for label in labels:
+            if fits(label):
+                return label
+    return labels[0] if labels and has_status else None

@@ -1,0 +1,86 @@
+"""What the index keeps of a document: enough to count, order and list without reading it."""
+
+from typing import NamedTuple
+
+from .criterion import Criterion, Document
+from .errors import Problem
+from .state import LOOK_NOW, REVIEW
+
+# Bits of Row.marks.
+QUEUED, FLAGGED, WITH_AGENT, UNTRACKED, DISCUSSED = (1 << bit for bit in range(5))
+
+UNTRACKED_LABEL = "untracked"
+SEARCH_SEPARATOR = "\0"
+_NO_RISK = 99
+
+
+class Row(NamedTuple):
+    """One criterion as a list shows it."""
+
+    key: str
+    id: str | None
+    label: str
+    marks: int
+    title: str
+    line: int
+    position: int
+
+
+class Summary(NamedTuple):
+    """`kinds` counts the criteria by (label, marks); `keys` is lower-case, one to a line."""
+
+    source: str
+    kinds: dict[tuple[str, int], int]
+    risk: int
+    queued: int
+    keys: str
+    problems: tuple[Problem, ...]
+
+    def marked(self, mark: int) -> int:
+        return sum(count for (_, marks), count in self.kinds.items() if marks & mark)
+
+
+def marks_of(criterion: Criterion) -> int:
+    return (
+        QUEUED * criterion.queued
+        | FLAGGED * (LOOK_NOW in criterion.flags)
+        | WITH_AGENT * (REVIEW in criterion.flags)
+        | UNTRACKED * (not criterion.tracked)
+        | DISCUSSED * bool(criterion.notes)
+    )
+
+
+def rows_of(document: Document) -> list[Row]:
+    rows = []
+    for position, (key, item) in enumerate(zip(document.keys(), document.criteria, strict=True)):
+        marks = marks_of(item)
+        label = UNTRACKED_LABEL if marks & UNTRACKED else item.status or ""
+        rows.append(Row(key, item.id, label, marks, item.title, item.line, position))
+    return rows
+
+
+def summarise(document: Document, rows: list[Row]) -> Summary:
+    kinds: dict[tuple[str, int], int] = {}
+    for row in rows:
+        kinds[row.label, row.marks] = kinds.get((row.label, row.marks), 0) + 1
+    risks = [document.criteria[row.position].risk for row in rows if row.marks & QUEUED]
+    keys = "\n".join(row.key for row in rows).lower()
+    return Summary(
+        document.source, kinds, min(risks, default=_NO_RISK), len(risks), keys, document.problems
+    )
+
+
+def search_text(document: Document) -> str:
+    """Give the lower-case text that the filter looks through, one part per criterion."""
+
+    def part(item: Criterion) -> str:
+        pieces = (
+            *item.state.tags,
+            item.title,
+            item.setting.feature or "",
+            *map(str.strip, item.wording.body),
+            *(note.text for note in item.notes),
+        )
+        return " ".join(pieces).replace(SEARCH_SEPARATOR, " ")
+
+    return SEARCH_SEPARATOR.join(map(part, document.criteria)).lower()

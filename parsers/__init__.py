@@ -1,0 +1,1 @@
+"""Text to model, with source positions. No I/O and no deciding."""

@@ -1,0 +1,91 @@
+"""HTML comments, and the notes and intents written in them."""
+
+import re
+from typing import NamedTuple
+
+from ..model.criterion import Span
+from ..model.state import Note
+
+_REVIEW = re.compile(r"\s*review(?:\s+([^:\n]*))?:", re.IGNORECASE)
+_INTENT = re.compile(r"\s*intent\s*:", re.IGNORECASE)
+_HASH_REVIEW = re.compile(r"#\s*review\s([^:]*\d{4}-\d\d-\d\d):", re.IGNORECASE)
+_CHARACTER_REFERENCE = re.compile(r"&#(\d{1,7});")
+_STRUCTURE = ("```", "~~~", "Scenario:", "Scenario Outline:")
+MARGIN = " \t>"
+
+
+class Comment(NamedTuple):
+    span: Span
+    text: str
+
+
+def read_comment(lines: list[str], row: int, column: int, stop: int) -> Comment | None:
+    """Read the comment that opens here, or give None if it was never closed.
+
+    A `-->` that plainly belongs to something else does not count, so that one forgotten closer
+    cannot swallow the scenarios after it.
+    """
+    line = lines[row]
+    end = line.find("-->", column + 2)
+    if end >= 0:
+        return Comment(Span(row, column, row, end + 3), line[column + 4 : end])
+    margin = line[: len(line) - len(line.lstrip(MARGIN))]
+    parts = [line[column + 4 :]]
+    crossed_structure = False
+    for end_row in range(row + 1, stop):
+        line = lines[end_row]
+        text = line.lstrip(MARGIN)
+        if text.startswith("<!--"):
+            return None
+        crossed_structure = crossed_structure or text.startswith(_STRUCTURE)
+        end = line.find("-->")
+        if end < 0:
+            parts.append(_without_margin(line, margin))
+            continue
+        if crossed_structure and ("<!--" in line or line[end + 3 :].strip()):
+            return None
+        parts.append(_without_margin(line[:end], margin))
+        return Comment(Span(row, column, end_row, end + 3), "\n".join(parts))
+    return None
+
+
+def _without_margin(line: str, margin: str) -> str:
+    if line.startswith(margin):
+        return line[len(margin) :]
+    return "" if line.rstrip() == margin.rstrip() else line
+
+
+def note_in(comment: str) -> Note | None:
+    match = _REVIEW.match(comment)
+    if not match:
+        return None
+    return Note((match[1] or "").strip() or None, unescape(comment[match.end() :].strip()))
+
+
+def intent_in(comment: str) -> str | None:
+    match = _INTENT.match(comment)
+    return " ".join(comment[match.end() :].split()) if match else None
+
+
+def read_hash_note(lines: list[str], row: int, stop: int) -> tuple[Note, Span] | None:
+    """Read `# review AUTHOR DATE: text` and the `# | ` lines that continue it."""
+    line = lines[row]
+    column = line.index("#")
+    match = _HASH_REVIEW.match(line, column)
+    if not match:
+        return None
+    parts = [line[match.end() :]]
+    last = row
+    while last + 1 < stop and (following := lines[last + 1].lstrip()).startswith("# |"):
+        parts.append(following[3:].removeprefix(" "))
+        last += 1
+    note = Note(match[1].strip(), unescape("\n".join(parts).strip()))
+    return note, Span(row, column, last, len(lines[last]))
+
+
+def unescape(text: str) -> str:
+    def character(match: re.Match[str]) -> str:
+        code = int(match[1])
+        return chr(code) if code <= 0x10FFFF else match[0]
+
+    return _CHARACTER_REFERENCE.sub(character, text) if "&#" in text else text

@@ -1,0 +1,226 @@
+"""Reads Gherkin proper: a `.feature` file, or the inside of a fence."""
+
+import re
+
+from ..model.criterion import Document
+from . import dialects
+from .comments import Comment, intent_in, read_hash_note
+from .dialects import ENGLISH, EXAMPLES, SCENARIO
+from .gherkin_builder import STRICT, Block, Builder
+from .gherkin_lines import read_tag_line, undress
+from .markdown import indent_of, take_comments
+
+_LANGUAGE = re.compile(r"#\s*language\s*:\s*([\w-]+)\s*$", re.IGNORECASE)
+_LOOKAHEAD = 40
+
+
+def parse_feature(source: str, lines: list[str]) -> Document:
+    scanner = Scanner(source, lines, list(lines), is_feature_file=True)
+    scanner.read_gherkin(0, len(lines), certain=True)
+    return scanner.finish()
+
+
+class Scanner:
+    """A forgiving line scanner: a line it cannot place is kept as text, never dropped."""
+
+    def __init__(
+        self, source: str, file_lines: list[str], lines: list[str], is_feature_file: bool
+    ) -> None:
+        self.file_lines, self.lines = file_lines, lines
+        self.builder = Builder(source, is_feature_file)
+        self.dialect = ENGLISH
+        self._language_declared = False
+
+    def finish(self) -> Document:
+        builder = self.builder
+        builder.finish()
+        return Document(builder.source, tuple(builder.criteria), tuple(builder.problems))
+
+    def read_gherkin(self, row: int, stop: int, certain: bool) -> None:
+        """Read these rows. `certain` says they are known to be Gherkin, not just a bare fence."""
+        lines, builder = self.lines, self.builder
+        stray_steps_reported = not certain
+        while row < stop:
+            line = lines[row]
+            text = line.strip()
+            if not text:
+                row += 1
+                continue
+            first, block = text[0], builder.block
+            if first == "#":
+                row = self.read_hash_comment(row, stop)
+            elif first == "<" and text.startswith("<!--") and self._reads_as_comment(block, row):
+                row = self._read_html_comments(row, stop)
+                continue
+            elif first == "@" and self.read_tags(row, stop, strict=True):
+                pass
+            elif block and first == "|":
+                block.add_row(row, line, markdown=not builder.is_feature_file)
+            elif block and block.started and text.startswith(('"""', "```")):
+                row = self.read_doc_string(block, row, stop)
+            elif header := self.header_at(row, stop, text):
+                opened = builder.open(row, line, header, STRICT)
+                if opened:
+                    opened.counts_without_steps = certain or bool(opened.preamble.tags)
+            elif block:
+                self._read_block_line(block, row, stop, text)
+            elif not (stray_steps_reported or builder.describing) and self._is_step(text):
+                remedy = "these steps belong to no scenario; put a `Scenario:` line above them"
+                builder.report(row, "stray-steps", remedy)
+                stray_steps_reported = True
+            else:
+                builder.describe(text)
+            row += 1
+
+    def header_at(self, row: int, stop: int, text: str) -> tuple[str, str, str] | None:
+        if ":" not in text and "：" not in text:
+            return None
+        block = self.builder.block
+        header = self.dialect.header(text)
+        if header is None:
+            may_be_foreign = not (block and self.dialect.step(text))
+            if may_be_foreign and self._adopt_dialect(text.partition(":")[0], row, stop):
+                return self.dialect.header(text)
+            return None
+        kind, keyword, title = header
+        if block and keyword.islower() and self.wraps_step(block, row, text):
+            return None
+        if kind == SCENARIO and block and self.dialect.may_head_examples(keyword):
+            heads_table = self._next_text(row, stop).startswith("|")
+            return (EXAMPLES, keyword, title) if heads_table else header
+        return header
+
+    def read_tags(self, row: int, stop: int, strict: bool) -> bool:
+        """Take a tag line. A wrapped step or a sentence that starts with `@name` is not one."""
+        tags, only_tags = read_tag_line(self.lines[row], row)
+        block = self.builder.block
+        if not tags:
+            return False
+        if block and block.can_wrap_onto(row) and self._deeper_than_step(block, row):
+            following = undress(self._next_text(row, stop)).text
+            if not (following.startswith("@") or self.dialect.header(following)):
+                return False
+        if not only_tags and not (strict and self.dialect.header(self._next_text(row, stop))):
+            has_status = any(text.lower().startswith("@status:") for text, _ in tags)
+            if not has_status:
+                return False
+        self.builder.add_tags(tags)
+        return True
+
+    def read_hash_comment(self, row: int, stop: int) -> int:
+        """Take a note, an intent or a language from a `#` comment. Give its last row."""
+        text = self.lines[row].strip()
+        if found := read_hash_note(self.lines, row, stop):
+            self.builder.pending.notes.append(found)
+            return found[1].end_row
+        if (intent := intent_in(text[1:])) is not None:
+            self.builder.pending.intent = intent
+        else:
+            self.read_language(row, text)
+        return row
+
+    def read_language(self, row: int, text: str) -> bool:
+        match = _LANGUAGE.match(text)
+        if match and (dialect := dialects.dialect_named(match[1])):
+            self.dialect, self._language_declared = dialect, self.builder.is_feature_file
+        elif match and self.builder.is_feature_file:
+            remedy = f"Gherkin has no dialect {match[1]!r}; use a code such as en, de or pt"
+            self.builder.report(row, "unknown-language", remedy)
+        return match is not None
+
+    def read_doc_string(self, block: Block, row: int, stop: int) -> int:
+        """Take the doc string that opens here. Give its last row."""
+        lines = self.lines
+        opener = lines[row].strip()
+        delimiter = opener[:3]
+        closes_on_its_line = delimiter in opener.lstrip(opener[0])
+        for end_row in range(row + 1, row if closes_on_its_line else stop):
+            text = lines[end_row].strip()
+            if text.startswith(delimiter):
+                if self._was_left_open(row, end_row, stop):
+                    break
+                unquoted = lines[row] == self.file_lines[row]
+                inside = (self.file_lines if unquoted else lines)[row:end_row]
+                block.add_doc_string(end_row, inside)
+                return end_row
+        if not closes_on_its_line:
+            remedy = f"this doc string is never closed; end it with {delimiter}"
+            self.builder.report(row, "unclosed-doc-string", remedy)
+        block.add_text(row, lines[row])
+        return row
+
+    def wraps_step(self, block: Block, row: int, text: str) -> bool:
+        """Say whether a line that starts like a keyword is the rest of the step above."""
+        if not (text[0].islower() and block.can_wrap_onto(row)):
+            return False
+        return self._deeper_than_step(block, row) and not block.steps[-1].keyword.islower()
+
+    def step_in(self, block: Block, row: int, stop: int, text: str) -> tuple[str, str, str] | None:
+        step = self.dialect.step(text)
+        # Several languages also say "Scenario", so the first step may be the first clue.
+        if step is None and not block.body and self._adopt_dialect(block.keyword, row - 1, stop):
+            return self.dialect.step(text)
+        return step
+
+    def _read_block_line(self, block: Block, row: int, stop: int, text: str) -> None:
+        line = self.lines[row]
+        step = self.step_in(block, row, stop, text)
+        if not self.builder.is_feature_file and not text[0].isalpha():
+            step = self.dialect.step(undress(text).text) or step
+        if step and text[0].islower():
+            describes = not block.steps and not step[2]
+            step = None if describes or self.wraps_step(block, row, text) else step
+        if step:
+            self.builder.add_step(block, row, line, step)
+        elif block.can_wrap_onto(row) and (text[0].islower() or self._deeper_than_step(block, row)):
+            block.add_wrapped(row, line)
+        else:
+            block.add_text(row, line)
+
+    def _was_left_open(self, row: int, end_row: int, stop: int) -> bool:
+        """Spot a closer that is really the opener of a later scenario's doc string."""
+        lines, margin = self.lines, indent_of(self.lines[row])
+        escapes = any(
+            indent_of(lines[inner]) < margin and self.dialect.header(lines[inner].strip())
+            for inner in range(row + 1, end_row)
+        )
+        if not escapes:
+            return False
+        # After a true closer comes Gherkin; after an opener comes the other doc string's text.
+        following = self._next_text(end_row, stop)
+        is_gherkin = self._is_step(following) or self.dialect.header(following)
+        return not is_gherkin and not following.startswith(("@", "#", "|")) and bool(following)
+
+    def _reads_as_comment(self, block: Block | None, row: int) -> bool:
+        return not (self.builder.is_feature_file and block and block.can_wrap_onto(row))
+
+    def _read_html_comments(self, row: int, stop: int) -> int:
+        builder = self.builder
+        comments: list[Comment] = []
+        row = take_comments(
+            builder.source, self.file_lines, self.lines, row, stop, comments, builder.problems
+        )
+        for comment in comments:
+            builder.add_comment(comment)
+        return row
+
+    def _is_step(self, text: str) -> bool:
+        return not text[:1].islower() and self.dialect.step(text) is not None
+
+    def _deeper_than_step(self, block: Block, row: int) -> bool:
+        return indent_of(self.lines[row]) > indent_of(self.lines[block.step_row])
+
+    def _following(self, row: int, stop: int) -> list[str]:
+        texts = (line.strip() for line in self.lines[row + 1 : min(stop, row + _LOOKAHEAD)])
+        return [text for text in texts if text and not text.startswith(("# ", "<!--"))]
+
+    def _next_text(self, row: int, stop: int) -> str:
+        return next(iter(self._following(row, stop)), "")
+
+    def _adopt_dialect(self, keyword: str, row: int, stop: int) -> bool:
+        if self._language_declared or not dialects.is_header_somewhere(keyword):
+            return False
+        following = [undress(text).text for text in self._following(row, stop)]
+        found = dialects.detect(keyword, following, self.dialect)
+        self.dialect = found or self.dialect
+        return found is not None

@@ -1,0 +1,1 @@
+"""Use cases over every kind of criterion. No printing."""

@@ -1,0 +1,1 @@
+"""The Textual app. It holds no rules and writes no document itself."""

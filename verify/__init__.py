@@ -1,0 +1,1 @@
+"""Running checks and rolling up verdicts. No printing."""

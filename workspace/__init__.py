@@ -1,0 +1,1 @@
+"""The surroundings: projects, settings, discovery, the index, git and the monitor."""
