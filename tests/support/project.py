@@ -1,0 +1,90 @@
+"""A throwaway project, and the command run inside it."""
+
+import contextlib
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+COMMAND = str(Path(sys.executable).parent / "criteria-review")
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    def json(self):
+        return json.loads(self.out)
+
+
+def scenario(tags, title="A fare is charged", then="the fare is charged", above=""):
+    """Give one fenced scenario."""
+    lines = [f"Scenario: {title}", "  Given a rider", "  When they tap in", f"  Then {then}"]
+    return above + "\n".join(["```gherkin", *filter(None, [tags]), *lines, "```", "", ""])
+
+
+class Project:
+    def __init__(self, root):
+        self.root = Path(root)
+        self.root.mkdir(parents=True, exist_ok=True)
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def read(self, name):
+        return (self.root / name).read_bytes().decode()
+
+    def git(self, *arguments):
+        done = subprocess.run(["git", *arguments], cwd=self.root, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def commit(self, message="Save"):
+        """Commit everything, making the repository first if need be. Give the short hash."""
+        if not (self.root / ".git").exists():
+            self.git("init", "-q", "-b", "main")
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message)
+        return self.git("rev-parse", "--short", "HEAD")
+
+    def run(self, *arguments, stdin=""):
+        """Run a verb in this process, which is many times quicker than `spawn`."""
+        from criteria_review.cli.main import main
+
+        out, err, real_stdin = io.StringIO(), io.StringIO(), sys.stdin
+        sys.stdin = io.TextIOWrapper(io.BytesIO(stdin.encode()))
+        try:
+            with (
+                contextlib.chdir(self.root),
+                contextlib.redirect_stdout(out),
+                contextlib.redirect_stderr(err),
+            ):
+                code = main([str(argument) for argument in arguments])
+        finally:
+            sys.stdin = real_stdin
+        return Result(code, out.getvalue(), err.getvalue())
+
+    def ok(self, *arguments, stdin=""):
+        result = self.run(*arguments, stdin=stdin)
+        assert result.code == 0, result
+        return result
+
+    def json(self, *arguments):
+        return self.ok(*arguments, "--json").json()
+
+    def spawn(self, *arguments, env=None, **options):
+        """Start the installed command."""
+        streams = {"stdin": subprocess.DEVNULL, "stdout": -1, "stderr": -1, "text": True}
+        return subprocess.Popen(
+            [COMMAND, *map(str, arguments)],
+            cwd=self.root,
+            env={**os.environ, **(env or {})},
+            **{**streams, **options},
+        )
