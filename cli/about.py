@@ -1,0 +1,50 @@
+"""Verbs about the program itself."""
+
+from argparse import Namespace
+
+from .. import STANDARD_VERSION, VERSION
+from ..model.errors import UsageError
+from .command import JSON, command, positional
+from .output import BOLD, say, say_json
+from .parsing import PROGRAM, parser_for
+from .verbs import SECTIONS, VERBS
+
+_EXAMPLES = {
+    "": "review this tree by keyboard",
+    "queue --limit 5": "see what is next",
+    "accept CART-MERGE-002": "decide from the shell",
+}
+
+
+@command(JSON)
+def version(arguments: Namespace) -> None:
+    if arguments.json:
+        say_json({"version": VERSION, "standardVersion": STANDARD_VERSION})
+    else:
+        say(f"{PROGRAM} {VERSION} (standard {STANDARD_VERSION})")
+
+
+@command(positional("topic", "VERB", "the verb to explain", nargs="*"))
+def help_(arguments: Namespace) -> None:
+    topic = " ".join(arguments.topic)
+    if not topic:
+        _overview()
+        return
+    verbs = [verb for name, verb in VERBS.items() if topic in (name, name.partition(" ")[0])]
+    if not verbs:
+        raise UsageError(f"there is no verb {topic!r}; see `{PROGRAM} --help`")
+    say("\n".join(parser_for(verb).format_help() for verb in verbs).rstrip())
+
+
+def _overview() -> None:
+    say("Review acceptance criteria by keyboard. Every decision lands in the source document.")
+    say(f"\nusage: {PROGRAM} [VERB] [ARGUMENTS] [FLAGS]\n")
+    say(("Examples", BOLD))
+    for example, purpose in _EXAMPLES.items():
+        say(f"  {PROGRAM} {example:<26}{purpose}")
+    width = max(map(len, VERBS)) + 2
+    for title, verbs in SECTIONS.items():
+        say("\n", (title, BOLD))
+        for verb in verbs:
+            say(f"  {verb.name:<{width}}{verb.summary}")
+    say(f"\n`{PROGRAM} VERB --help` gives a verb's flags. Exit: 0 done, 1 refused, 2 misused.")

@@ -1,0 +1,56 @@
+"""How a verb declares its arguments, and the arguments that many share."""
+
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+Handler = Callable[[Namespace], int | None]
+
+
+class Argument(NamedTuple):
+    name: str
+    options: dict[str, Any]
+
+
+class Command(NamedTuple):
+    """`run` gives the exit code, or None for success."""
+
+    run: Handler
+    arguments: tuple[Argument, ...]
+    examples: tuple[str, ...]
+
+
+def command(*arguments: Argument, examples: tuple[str, ...] = ()) -> Callable[[Handler], Command]:
+    return lambda run: Command(run, arguments, examples)
+
+
+def positional(name: str, metavar: str, help: str, **options: Any) -> Argument:
+    return Argument(name, {"metavar": metavar, "help": help, **options})
+
+
+def option(name: str, metavar: str, help: str, **options: Any) -> Argument:
+    return Argument(name, {"metavar": metavar, "help": help, **options})
+
+
+def switch(name: str, help: str, **options: Any) -> Argument:
+    return Argument(name, {"action": "store_true", "help": help, **options})
+
+
+def count(text: str) -> int:
+    if not (text.isascii() and text.isdigit()):
+        raise ArgumentTypeError(f"expected a whole number, not {text!r}")
+    return int(text[:18])
+
+
+ITEM = positional("item", "ID", "an ID, a key or PATH:LINE")
+IN_PROJECT = positional("project_name", "PROJECT", "the project that holds it", nargs="?")
+JSON = switch("--json", "print JSON")
+ALL = switch("--all", "look in every registered project")
+MESSAGE = option("--message", "TEXT", "a note to add; - reads it from stdin")
+REQUIRED_MESSAGE = option("--message", "TEXT", "the text; - reads it from stdin", required=True)
+AUTHOR = option("--as", "NAME", "the note's author", dest="author")
+EXPECT = option("--expect", "FINGERPRINT", "refuse unless the wording is still this")
+COMMON = (
+    option("--project", "NAME=PATH", "use this project, not the registry", action="append"),
+    switch("--no-color", "print without colour"),
+)

@@ -1,0 +1,76 @@
+"""The architect's verbs."""
+
+from argparse import Namespace
+
+from ..model.state import ARCHITECT, Note
+from ..review import decisions
+from ..review.decisions import Outcome
+from .command import (
+    ALL,
+    AUTHOR,
+    EXPECT,
+    IN_PROJECT,
+    ITEM,
+    JSON,
+    MESSAGE,
+    REQUIRED_MESSAGE,
+    command,
+    option,
+)
+from .inputs import item_of, message_of
+from .items import item_json
+from .output import say, say_json, warn
+
+_SHARED = (ITEM, IN_PROJECT, AUTHOR, EXPECT, ALL, JSON)
+
+
+@command(
+    *_SHARED,
+    MESSAGE,
+    examples=("accept CART-MERGE-002", "accept acceptance/cart.md:42 --expect 9f2c41d7"),
+)
+def accept(arguments: Namespace) -> None:
+    note = _note_of(arguments)
+    _report(arguments, decisions.accept(item_of(arguments, writing=True), note))
+
+
+@command(
+    *_SHARED,
+    MESSAGE,
+    option("--commit", "SHA", "the commit that was watched (default HEAD)"),
+    examples=("verify CART-MERGE-002",),
+)
+def verify(arguments: Namespace) -> None:
+    note = _note_of(arguments)
+    _report(arguments, decisions.verify(item_of(arguments, writing=True), note, arguments.commit))
+
+
+@command(*_SHARED, MESSAGE, examples=('reject CART-MERGE-002 --message "It should add up"',))
+def reject(arguments: Namespace) -> None:
+    note = _note_of(arguments)
+    _report(arguments, decisions.reject(item_of(arguments, writing=True), note))
+
+
+@command(
+    *_SHARED,
+    REQUIRED_MESSAGE,
+    examples=('note CART-MERGE-002 --message "Add them up"', "note CART-MERGE-002 --message -"),
+)
+def note(arguments: Namespace) -> None:
+    written = decisions.compose(message_of(arguments) or "", arguments.author or ARCHITECT)
+    _report(arguments, decisions.write_note(item_of(arguments, writing=True), written))
+
+
+def _note_of(arguments: Namespace) -> Note | None:
+    text = message_of(arguments)
+    return None if text is None else decisions.compose(text, arguments.author or ARCHITECT)
+
+
+def _report(arguments: Namespace, outcome: Outcome) -> None:
+    if arguments.json:
+        facts = {"ok": True, "written": outcome.changed, "previousStatus": outcome.before.status}
+        say_json({**facts, **item_json(outcome.item)})
+    else:
+        say(f"{outcome} ({outcome.item.criterion.place})")
+    if outcome.warning:
+        warn(outcome.warning)

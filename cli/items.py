@@ -1,0 +1,118 @@
+"""An item as text and as JSON."""
+
+from typing import Any
+
+from ..model.criterion import MISSING, Criterion, Step
+from ..model.errors import Problem
+from ..model.state import LOOK_NOW, REVIEW, Note
+from ..model.summary import UNTRACKED_LABEL
+from ..model.text import one_line
+from ..review import transcript
+from ..review.lookup import Located
+from .output import BOLD, CYAN, DIM, YELLOW, say
+
+_STYLES = {transcript.KEYWORD: CYAN, transcript.SECTION: BOLD, transcript.BORDER: DIM}
+_FLAG_NAMES = {LOOK_NOW: "LOOK NOW", REVIEW: "with the agent"}
+
+
+def item_json(item: Located) -> dict[str, Any]:
+    """Give the Node tool's keys in its order, then ours."""
+    criterion = item.criterion
+    values, setting = criterion.values, criterion.setting
+    return {
+        "id": criterion.id,
+        "flags": criterion.flags,
+        "title": criterion.title,
+        "steps": list(map(str, criterion.steps)),
+        "status": criterion.status,
+        "persona": criterion.persona,
+        "verifiedOn": values.get("verified"),
+        "commit": values.get("commit"),
+        "tags": values,
+        "rawTags": criterion.state.tags,
+        "tagLine": " ".join(criterion.state.tags) or None,
+        "feature": setting.feature,
+        "intent": criterion.intent,
+        "notes": list(map(note_json, criterion.notes)),
+        "source": criterion.source,
+        "index": item.position,
+        "project": item.project.name,
+        "absolutePath": item.path,
+        "line": criterion.line,
+        "key": item.key,
+        "fingerprint": criterion.fingerprint,
+        "untracked": not criterion.tracked,
+        "intentKind": criterion.intent_kind,
+        "rule": setting.rule,
+        "description": criterion.description,
+        "background": list(map(_step_json, setting.background)),
+        "stepDetails": list(map(_step_json, criterion.steps)),
+        "examples": [examples._asdict() for examples in criterion.examples],
+    }
+
+
+def note_json(note: Note) -> dict[str, Any]:
+    return {"who": note.who, "text": note.text, "author": note.author, "date": note.date}
+
+
+def problem_json(problem: Problem, project: str) -> dict[str, Any]:
+    return {**problem._asdict(), "project": project}
+
+
+def _step_json(step: Step) -> dict[str, Any]:
+    doc_string = step.doc_string
+    return {
+        "keyword": step.keyword.strip(),
+        "text": step.text,
+        "table": step.table,
+        "docString": doc_string and {"mediaType": doc_string.media_type, "text": doc_string.text},
+        "details": step.details,
+    }
+
+
+def label_of(criterion: Criterion) -> str:
+    return criterion.status or "" if criterion.tracked else UNTRACKED_LABEL
+
+
+def flags_of(criterion: Criterion) -> str:
+    return ", ".join(_FLAG_NAMES[flag] for flag in criterion.flags)
+
+
+def say_item(item: Located) -> None:
+    criterion = item.criterion
+    values, setting = criterion.values, criterion.setting
+    status = label_of(criterion)
+    if criterion.status and not criterion.tracked:
+        status += f" ({criterion.status}, but no ID)"
+    watched = " at ".join(filter(None, (values.get("verified"), values.get("commit"))))
+    kind = criterion.intent_kind
+    facts = {
+        "project": item.project.name,
+        "source": criterion.place,
+        "feature": setting.feature,
+        "rule": setting.rule,
+        "status": status,
+        "persona": criterion.persona,
+        "verified": watched,
+        "flags": flags_of(criterion),
+        "intent": kind if kind == MISSING else f"{criterion.intent} ({kind})",
+        "wording": criterion.fingerprint,
+    }
+    say((item.key, BOLD), "  ", one_line(criterion.title))
+    for name, fact in facts.items():
+        if fact:
+            say((f"  {name:<10}", DIM), one_line(fact))
+    say()
+    for text in setting.description:
+        say((text, DIM))
+    for line in transcript.transcript(criterion):
+        say(*((text, _STYLES.get(role, "")) for text, role in line))
+    for note in criterion.notes:
+        say()
+        say_note(note)
+
+
+def say_note(note: Note) -> None:
+    say("  ", (one_line(note.who or "note"), YELLOW))
+    for line in note.text.split("\n"):
+        say("    " + line)

@@ -1,0 +1,57 @@
+"""The entry point: run one verb, and turn every failure into a sentence and an exit code."""
+
+import gc
+import io
+import os
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+from ..model.errors import Refusal, UsageError
+from .output import warn
+from .parsing import parse
+
+REFUSED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+
+
+def run() -> NoReturn:
+    # A large project makes many small objects and no cycles; collecting often only costs time.
+    gc.set_threshold(100_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.stdout = sys.stdout or io.StringIO()
+    code = main(sys.argv[1:])
+    with suppress(OSError, AttributeError):
+        sys.stderr.flush()
+    os._exit(code)  # All is flushed, and freeing each object one by one would take a while.
+
+
+def main(words: list[str]) -> int:
+    try:
+        try:
+            return _dispatch(words)
+        finally:
+            sys.stdout.flush()
+    except Refusal as refusal:
+        warn(str(refusal))
+        return MISUSED if isinstance(refusal, UsageError) else REFUSED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        return PIPE_CLOSED
+    except OSError as error:
+        from ..writers.files import describe
+
+        warn(f"{error.filename}: {describe(error)}" if error.filename else describe(error))
+        return REFUSED
+
+
+def _dispatch(words: list[str]) -> int:
+    try:
+        verb, arguments = parse(words)
+    except SystemExit:  # How argparse ends after printing a verb's help.
+        return 0
+    if arguments.no_color:
+        os.environ["NO_COLOR"] = "1"
+    return verb.load().run(arguments) or 0

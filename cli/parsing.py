@@ -1,0 +1,101 @@
+"""From the words of a command line to a verb and its arguments. Flags may stand anywhere."""
+
+import argparse
+from typing import NoReturn
+
+from ..model.errors import UsageError
+from .command import COMMON, Command
+from .verbs import VERBS, Verb
+
+PROGRAM = "criteria-review"
+_HELP = ("-h", "--help")
+_SHORTHANDS = {"-v": "version", "--version": "version", "-h": "help", "--help": "help"}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}; see `{self.prog} --help`")
+
+
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    # Given a width, argparse does not import shutil to ask for one.
+    return argparse.RawDescriptionHelpFormatter(prog, max_help_position=28, width=96)
+
+
+def parser_for(verb: Verb) -> argparse.ArgumentParser:
+    command = verb.load()
+    examples = "".join(f"\n  {PROGRAM} {example}" for example in command.examples)
+    description = f"{verb.summary[0].upper()}{verb.summary[1:]}."
+    parser = _Parser(
+        prog=f"{PROGRAM} {verb.name}",
+        description=description + (f"\n\nexamples:{examples}" if examples else ""),
+        formatter_class=_formatter,
+        allow_abbrev=False,
+    )
+    for argument in (*command.arguments, *COMMON):
+        parser.add_argument(argument.name, **argument.options)
+    return parser
+
+
+def parse(words: list[str]) -> tuple[Verb, argparse.Namespace]:
+    verb, rest = _take_verb(words)
+    flags, positionals = _sorted_words(verb.load(), rest)
+    parser = parser_for(verb)
+    return verb, parser.parse_args([*flags, *(["--", *positionals] if positionals else [])])
+
+
+def _take_verb(words: list[str]) -> tuple[Verb, list[str]]:
+    """Find the verb. Only a verb knows which flags take a value, so each likely one is asked."""
+    named = {name.partition(" ")[0] for name in VERBS}
+    for word in dict.fromkeys(word for word in words if word in named):
+        actions = [f"{word} {action}" for action in words if f"{word} {action}" in VERBS]
+        for verb in (VERBS[name] for name in (*actions, word) if name in VERBS):
+            flags, positionals = _sorted_words(verb.load(), words)
+            own = verb.name.split()
+            if positionals[: len(own)] == own:
+                return verb, [*flags, "--", *positionals[len(own) :]]
+    flags, positionals = _sorted_words(VERBS["open"].load(), words)
+    if positionals:
+        return _unknown(positionals, flags)
+    for flag in flags:
+        if flag in _SHORTHANDS:
+            return VERBS[_SHORTHANDS[flag]], [other for other in flags if other != flag]
+    return VERBS["open"], flags
+
+
+def _sorted_words(command: Command, words: list[str]) -> tuple[list[str], list[str]]:
+    """Part flags from positionals. A value is joined to its flag, since it may start with `-`."""
+    valued = {
+        argument.name
+        for argument in (*command.arguments, *COMMON)
+        if argument.name.startswith("--") and argument.options.get("action") != "store_true"
+    }
+    flags, positionals = [], []
+    remaining = iter(words)
+    for word in remaining:
+        if word == "--":
+            positionals += remaining
+        elif word in valued:
+            value = next(remaining, None)
+            flags.append(word if value is None else f"{word}={value}")
+        elif word.startswith("-") and word[1:2] not in "0123456789 ":
+            flags.append(word)
+        else:
+            positionals.append(word)
+    return flags, positionals
+
+
+def _unknown(positionals: list[str], flags: list[str]) -> tuple[Verb, list[str]]:
+    from difflib import get_close_matches
+
+    word = positionals[0]
+    if actions := [name.partition(" ")[2] for name in VERBS if name.startswith(word + " ")]:
+        if any(flag in _HELP for flag in flags):
+            return VERBS["help"], [word]
+        raise UsageError(f"{word} needs an action; use {', '.join(actions)}")
+    verb = next((other for other in positionals if other in VERBS), None)
+    if verb and flags:
+        raise UsageError(f"{verb} has no flag {flags[0]}; see `{PROGRAM} {verb} --help`")
+    close = get_close_matches(word, {name.partition(" ")[0] for name in VERBS}, 1)
+    hint = f"did you mean {close[0]}?" if close else f"see `{PROGRAM} --help`"
+    raise UsageError(f"there is no verb {word!r}; {hint}")

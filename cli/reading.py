@@ -1,0 +1,113 @@
+"""Verbs that only read."""
+
+from argparse import Namespace
+from itertools import islice
+from typing import Any
+
+from ..model.errors import Refusal
+from ..model.state import STATUSES
+from ..model.summary import FLAGGED, UNTRACKED_LABEL, WITH_AGENT
+from ..model.text import counted, one_line
+from ..review.lookup import Located
+from ..review.queue import queue_length, queued
+from ..workspace import git, settings
+from ..workspace.catalog import Catalog
+from ..workspace.scope import Scope
+from .command import ALL, IN_PROJECT, ITEM, JSON, command, count, option
+from .inputs import catalogs_of, item_of
+from .items import flags_of, item_json, label_of, problem_json, say_item
+from .output import BOLD, DIM, YELLOW, say, say_json, warn_of
+
+_DEFAULT_LIMIT = 10
+
+
+@command(JSON, ALL, examples=("list", "list --project shop=../shop --json"))
+def list_(arguments: Namespace) -> None:
+    catalogs = [Catalog.open(project) for project in Scope(arguments.project).wide()]
+    reports = list(map(_project_json, catalogs))
+    if arguments.json:
+        say_json({"total": sum(report["total"] for report in reports), "projects": reports})
+        return
+    for catalog, report in zip(catalogs, reports, strict=True):
+        branch = f" [{report['branch']}]" if report["branch"] else ""
+        total = "missing" if report["missing"] else counted(report["total"], "scenario")
+        say((report["name"], BOLD), (branch, DIM), f": {total}")
+        owed = {"LOOK NOW": report["lookNow"], "with the agent": report["withAgent"]}
+        for label, number in (*report["counts"].items(), *owed.items()):
+            if number:
+                say(f"  {number:>7}  {label}")
+        warn_of(catalog.problems)
+
+
+def _project_json(catalog: Catalog) -> dict[str, Any]:
+    project, kinds = catalog.project, catalog.kinds
+    counts = dict.fromkeys((*STATUSES, UNTRACKED_LABEL), 0)
+    for (label, _), number in kinds.items():
+        counts[label] = counts.get(label, 0) + number
+    missing = any(problem.rule == "missing-root" for problem in catalog.problems)
+    return {
+        "name": project.name,
+        "path": project.root,
+        "branch": None if missing else git.branch(project.root),
+        "missing": missing,
+        "total": kinds.total(),
+        "counts": counts,
+        "lookNow": sum(number for (_, marks), number in kinds.items() if marks & FLAGGED),
+        "withAgent": sum(number for (_, marks), number in kinds.items() if marks & WITH_AGENT),
+        "problems": [problem_json(problem, project.name) for problem in catalog.problems],
+    }
+
+
+@command(
+    option("--limit", "N", f"how many to list (default {_DEFAULT_LIMIT})", type=count),
+    ALL,
+    JSON,
+    examples=("queue", "queue --limit 50 --json"),
+)
+def queue(arguments: Namespace) -> None:
+    catalogs = catalogs_of(arguments)
+    limit = arguments.limit
+    if limit is None:
+        limit = settings.load_node(catalogs[0].project.root).get("limit", _DEFAULT_LIMIT)
+        if limit < 0:
+            raise Refusal(f"{settings.LOCAL_FILE}: limit cannot be negative; correct it")
+    total, items = queue_length(catalogs), list(islice(queued(catalogs), limit))
+    problems = [(p, catalog.project.name) for catalog in catalogs for p in catalog.problems]
+    if arguments.json:
+        listed = [problem_json(*problem) for problem in problems]
+        say_json({"total": total, "items": list(map(item_json, items)), "problems": listed})
+    else:
+        _say_queue(items, total, several_projects=len(catalogs) > 1)
+    warn_of([problem for problem, _ in problems])
+
+
+def _say_queue(items: list[Located], total: int, several_projects: bool) -> None:
+    if not total:
+        say("Nothing needs a decision.")
+        return
+    say(
+        f"{len(items):,} of {total:,} in the queue"
+        if len(items) < total
+        else f"{total:,} in the queue"
+    )
+    width = max((len(item.key) for item in items), default=0)
+    heading = None
+    for item in items:
+        criterion = item.criterion
+        document = f"{item.project.name}: " * several_projects + criterion.source
+        if document != heading:
+            say("\n", (one_line(heading := document), BOLD))
+        flags = f"  [{flags_of(criterion)}]" if criterion.flags else ""
+        label = f"  {label_of(criterion):<9}  "
+        say(f"  {item.key:<{width}}", (label, DIM), one_line(criterion.title), (flags, YELLOW))
+
+
+@command(
+    ITEM, IN_PROJECT, ALL, JSON, examples=("show CART-MERGE-002", "show acceptance/cart.md:42")
+)
+def show(arguments: Namespace) -> None:
+    item = item_of(arguments)
+    if arguments.json:
+        say_json({**item_json(item), "root": item.project.root, "file": item.path})
+    else:
+        say_item(item)

@@ -1,0 +1,67 @@
+"""A criterion's words laid out line by line, for the shell and the screen to style as they like."""
+
+from collections.abc import Iterator
+from unicodedata import combining, east_asian_width
+
+from ..model.criterion import Criterion, Step, Table
+
+TEXT, KEYWORD, SECTION, PROSE, BORDER, HEADER, LITERAL = (
+    *("text", "keyword", "section", "prose", "border", "header", "literal"),
+)
+Line = list[tuple[str, str]]
+"""Pieces of text, each with its role. A line that wraps hangs below its last piece."""
+
+
+def transcript(criterion: Criterion) -> Iterator[Line]:
+    """Give all that accepting the criterion accepts, below its title."""
+    background = criterion.setting.background
+    margin = max((cells(step.keyword) for step in (*background, *criterion.steps)), default=0)
+    if criterion.description:
+        yield from ([(text, PROSE)] for text in criterion.description)
+        yield []
+    if background:
+        yield [("Background", SECTION)]
+        yield from _steps(background, margin)
+        yield []
+        yield [(criterion.keyword or "Scenario", SECTION)]
+    yield from _steps(criterion.steps, margin)
+    for examples in criterion.examples:
+        yield []
+        yield [(examples.keyword + (f": {examples.name}" if examples.name else ""), SECTION)]
+        yield from ([("  ", TEXT), (text, PROSE)] for text in examples.description)
+        yield from _table(examples.table, "  ", headed=True)
+
+
+def cells(text: str) -> int:
+    """Measure text as a terminal does."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def _steps(steps: tuple[Step, ...], margin: int) -> Iterator[Line]:
+    below = " " * (margin + 2)
+    for step in steps:
+        padding = " " * (margin + 2 - cells(step.keyword))
+        yield [(padding, TEXT), (step.keyword, KEYWORD), (step.text, TEXT)]
+        yield from ([(below, TEXT), (text, PROSE)] for text in step.details)
+        yield from _table(step.table, below, headed=False)
+        if step.doc_string:
+            yield [(below, TEXT), ('"""' + step.doc_string.media_type, BORDER)]
+            for text in step.doc_string.text.split("\n"):
+                yield [(below, TEXT), (text.expandtabs(4), LITERAL)]
+            yield [(below, TEXT), ('"""', BORDER)]
+
+
+def _table(table: Table, indent: str, headed: bool) -> Iterator[Line]:
+    rows = [[cell.replace("\n", "\\n").expandtabs(1) for cell in row] for row in table]
+    widths: dict[int, int] = {}
+    for row in rows:
+        for column, cell in enumerate(row):
+            widths[column] = min(max(widths.get(column, 0), cells(cell)), 60)
+    for number, row in enumerate(rows):
+        line: Line = [(indent, TEXT), ("│", BORDER)]
+        for column, cell in enumerate(row):
+            padded = f" {cell}{' ' * (widths[column] - cells(cell))} "
+            line += [(padded, HEADER if headed and not number else LITERAL), ("│", BORDER)]
+        yield line

@@ -1,0 +1,185 @@
+"""Finding a project's documents."""
+
+import os
+import stat
+import time
+from typing import NamedTuple
+
+from ..model.errors import Problem
+from ..model.limits import NESTING
+from ..writers.files import describe
+from . import git
+from .registry import Project
+
+CRITERIA_FOLDERS = ("acceptance", "ui-qa")
+SETTLING_NANOSECONDS = 2_000_000_000
+"""Anything changed this recently may change again without its timestamps showing it."""
+
+_SUFFIXES = (".md", ".feature")
+_NOT_ENTERED = frozenset(
+    (
+        *("node_modules", "dist", "build", "bin", "obj", "test-results", "playwright-report"),
+        *("__azurite__", "__azurite_test__", "__pycache__"),
+    )
+)
+
+Signature = tuple[int, int, int, int]
+"""Size, inode, and the times of the last modification and the last change."""
+Contents = tuple[Signature, list[str], list[str], list[str]]
+"""A folder's signature, then the names of its folders, its documents and its links."""
+
+
+class Found(NamedTuple):
+    """`folders` are those entered, the ones that hold documents first."""
+
+    files: dict[str, Signature]
+    folders: list[str]
+    problems: list[Problem]
+
+
+def signature_of(status: os.stat_result) -> Signature:
+    return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+
+
+def is_settled(signature: Signature, now: int) -> bool:
+    return now - signature[3] > SETTLING_NANOSECONDS and (
+        abs(now - signature[2]) > SETTLING_NANOSECONDS
+    )
+
+
+def in_criteria_folder(source: str) -> bool:
+    return any(part in CRITERIA_FOLDERS for part in source.lower().split("/")[:-1])
+
+
+class Discovery:
+    """Walks a project. A folder whose signature is in `contents` is not listed again."""
+
+    def __init__(self, project: Project, contents: dict[str, Contents] | None = None) -> None:
+        self.project = project
+        self.contents = contents or {}
+
+    def scan(self) -> Found:
+        self._now = time.time_ns()
+        self._found = found = Found({}, [], [])
+        self._remembered, self.contents = self.contents, {}
+        self._prefix = self.project.root.rstrip("/") + "/"
+        self._links: list[str] = []
+        self._followed: set[str] = set()
+        self._bare_folders: list[str] = []
+        for start in self.project.only or (".",):
+            if os.path.isdir(self._prefix + start) or not self.project.only:
+                self._walk("" if start == "." else start + "/")
+            else:
+                found.folders.append(os.path.dirname(self._prefix + start))
+                self._add_file(start)
+        while self._links:
+            self._follow(self._links.pop(0))
+        found.folders.extend(self._bare_folders)
+        return found
+
+    def _wanted(self, folder: str, names: list[str]) -> list[str]:
+        if not (self.project.only or in_criteria_folder(folder)):
+            return []
+        return [folder + name for name in names if name.lower() != "readme.md"]
+
+    def _walk(self, start: str) -> None:
+        waiting = [start]
+        while waiting:
+            folder = waiting.pop()
+            try:
+                _, folders, names, links = self._list(folder)
+            except OSError as error:
+                self._report_folder(folder, error)
+                continue
+            sources = self._wanted(folder, names) if names else []
+            (self._found.folders if sources or not folder else self._bare_folders).append(
+                (self._prefix + folder).rstrip("/") or "/"
+            )
+            for source in sources:
+                self._add_file(source)
+            self._links += [folder + name for name in links]
+            if folders and folder.count("/") >= NESTING:
+                self._report(folder, f"folders nest past {NESTING} levels here; flatten them")
+            else:
+                waiting += [f"{folder}{name}/" for name in reversed(folders)]
+
+    def _list(self, folder: str) -> Contents:
+        path = self._prefix + folder
+        signature = signature_of(os.stat(path))
+        contents = self._remembered.get(folder)
+        if contents is None or contents[0] != signature:
+            contents = (signature, *_read_folder(path, is_root=not folder))
+        if is_settled(signature, self._now):
+            self.contents[folder] = contents
+        return contents
+
+    def _add_file(self, source: str) -> None:
+        try:
+            self._found.files[source] = signature_of(os.stat(self._prefix + source))
+        except FileNotFoundError:
+            if os.path.islink(self._prefix + source):
+                self._report(source, "this link leads nowhere; repair or delete it")
+        except OSError as error:
+            self._report(source, describe(error))
+
+    def _follow(self, link: str) -> None:
+        """Read what a link leads to, unless it is read under another name already."""
+        real = os.path.realpath(self._prefix + link)
+        folder, _, name = link.rpartition("/")
+        if real in self._followed:
+            return
+        if os.path.isdir(real):
+            inside = (real + "/").removeprefix(self._prefix)
+            read_anyway = (real + "/").startswith(self._prefix) and inside in self._entered()
+            leads_up = self._prefix.startswith(real.rstrip("/") + "/")
+            if self._wanted(link + "/", ["any"]) and not (read_anyway or leads_up):
+                self._followed.add(real)
+                self._walk(link + "/")
+        elif name.lower().endswith(_SUFFIXES) and self._wanted(folder and folder + "/", [name]):
+            self._followed.add(real)
+            if real.removeprefix(self._prefix) not in self._found.files:
+                self._add_file(link)
+                self._found.folders.append(os.path.dirname(real))
+
+    def _entered(self) -> set[str]:
+        """Give the folders whose documents are read under their real names."""
+        folders = (f"{path}/".removeprefix(self._prefix) for path in self._bare_folders)
+        holding = (f"{path}/".removeprefix(self._prefix) for path in self._found.folders)
+        return {folder for folder in (*folders, *holding) if self._wanted(folder, ["any"])}
+
+    def _report_folder(self, folder: str, error: OSError) -> None:
+        if not folder and isinstance(error, FileNotFoundError | NotADirectoryError):
+            remedy = f"{self.project.root} is missing; restore it or remove the project"
+            self._found.problems.append(Problem(".", 1, "missing-root", remedy))
+        elif not isinstance(error, FileNotFoundError) and (
+            not folder or self._wanted(folder, ["any"])
+        ):
+            self._report(folder, describe(error))
+
+    def _report(self, source: str, reason: str) -> None:
+        self._found.problems.append(Problem(source.rstrip("/") or ".", 1, "unreadable", reason))
+
+
+def _read_folder(path: str, is_root: bool) -> tuple[list[str], list[str], list[str]]:
+    folders, names, links = [], [], []
+    with os.scandir(path) as entries:
+        for entry in entries:
+            name = entry.name
+            if name[0] == ".":
+                # A worktree kept inside its clone is another checkout of the same documents.
+                if name == ".git" and not is_root and _is_worktree(entry):
+                    return [], [], []
+            elif name in _NOT_ENTERED:
+                continue
+            elif entry.is_symlink():
+                links.append(name)
+            elif entry.is_dir():
+                folders.append(name)
+            elif name.lower().endswith(_SUFFIXES):
+                names.append(name)
+    return sorted(folders), sorted(names), sorted(links)
+
+
+def _is_worktree(marker: os.DirEntry[str]) -> bool:
+    is_file = stat.S_ISREG(marker.stat(follow_symlinks=False).st_mode)
+    return is_file and git.is_linked_worktree(os.path.dirname(marker.path))

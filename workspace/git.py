@@ -1,0 +1,60 @@
+"""The little that is asked of git. Everything works, with less to say, where there is none."""
+
+import os
+
+
+def run(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
+    """Give a command's output, or None if it failed or git is not installed."""
+    import subprocess
+
+    # Without the lock option `git status` would contend with an agent's commit.
+    command = ["git", "--no-optional-locks", "-c", "core.quotePath=false", *arguments]
+    try:
+        done = subprocess.run(command, cwd=root, input=stdin, capture_output=True)
+    except (OSError, ValueError):
+        return None
+    return done.stdout if done.returncode == 0 else None
+
+
+def text(root: str, *arguments: str) -> str | None:
+    output = run(root, *arguments)
+    return None if output is None else os.fsdecode(output).strip()
+
+
+def short_head(root: str) -> str | None:
+    return text(root, "rev-parse", "--short", "HEAD")
+
+
+def is_dirty(root: str) -> bool:
+    return bool(run(root, "status", "--porcelain"))
+
+
+def branch(root: str) -> str | None:
+    """Give the checked-out branch, or None when detached or outside git. Starts no process."""
+    folder = git_folder(root)
+    head = _first_line(os.path.join(folder, "HEAD")) if folder else ""
+    if head == "ref: refs/heads/.invalid":  # The reftable format keeps HEAD elsewhere.
+        return text(root, "branch", "--show-current") or None
+    return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
+
+
+def git_folder(root: str) -> str | None:
+    while not os.path.lexists(marker := os.path.join(root, ".git")):
+        if root == os.path.dirname(root):
+            return None
+        root = os.path.dirname(root)
+    if os.path.isdir(marker):
+        return marker
+    return os.path.join(root, _first_line(marker).removeprefix("gitdir: "))
+
+
+def is_linked_worktree(folder: str) -> bool:
+    return "/worktrees/" in _first_line(os.path.join(folder, ".git"))
+
+
+def _first_line(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline(4096)).strip()
+    except OSError:
+        return ""
