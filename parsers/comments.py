@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..model.criterion import Span
 from ..model.state import Note
 
-_REVIEW = re.compile(r"\s*review(?:\s+([^:\n]*))?:", re.IGNORECASE)
+_REVIEW = re.compile(r"\s*review(?:\s++([^:\n]*+))?:", re.IGNORECASE)
 _INTENT = re.compile(r"\s*intent\s*:", re.IGNORECASE)
 _HASH_REVIEW = re.compile(r"#\s*review\s([^:]*\d{4}-\d\d-\d\d):", re.IGNORECASE)
 _CHARACTER_REFERENCE = re.compile(r"&#(\d{1,7});")

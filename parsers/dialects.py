@@ -1,7 +1,7 @@
 """Gherkin's keywords. English is built in; the other dialects load when a document needs one."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from ..model.criterion import ACTION, CONTEXT, OUTCOME
 
@@ -79,15 +79,26 @@ ENGLISH = Dialect(_ENGLISH)
 
 
 @cache
-def _tables() -> dict[str, Keywords]:
+def _table_file() -> bytes:
     """Read gherkin-official's keyword table without importing its parser."""
-    import json
     from importlib.util import find_spec
 
     spec = find_spec("gherkin")
     assert spec and spec.submodule_search_locations, "gherkin-official is a dependency"
     with open(f"{spec.submodule_search_locations[0]}/gherkin-languages.json", "rb") as file:
-        return {code.lower(): table for code, table in json.load(file).items()}
+        return file.read()
+
+
+@cache
+def _folded_table_file() -> bytes:
+    return _table_file().lower()
+
+
+@cache
+def _tables() -> dict[str, Keywords]:
+    import json
+
+    return {code.lower(): table for code, table in json.loads(_table_file()).items()}
 
 
 @cache
@@ -116,7 +127,15 @@ def _codes_by_header() -> dict[str, list[str]]:
 
 
 def is_header_somewhere(keyword: str) -> bool:
-    return len(keyword) <= _LONGEST_HEADER and keyword.strip().lower() in _codes_by_header()
+    return len(keyword) <= _LONGEST_HEADER and _is_header_word(keyword.strip().lower())
+
+
+@lru_cache(maxsize=1024)
+def _is_header_word(word: str) -> bool:
+    # Nearly all prose with a colon is ruled out by a search, which spares decoding the table.
+    if word.isascii() and f'"{word}"'.encode() not in _folded_table_file():
+        return False
+    return word in _codes_by_header()
 
 
 def detect(keyword: str, following: list[str], current: Dialect) -> Dialect | None:

@@ -1,8 +1,8 @@
 """Chooses the parser for a file, and adds the checks that every format shares."""
 
-from ..model.criterion import Document
-from ..model.errors import Problem, Refusal
-from ..model.state import STATUSES
+from ..model.criterion import Criterion, Document
+from ..model.errors import Problem
+from ..model.state import STATUSES, tag_name
 from . import markdown
 from .gherkin import parse_feature
 from .gherkin_markdown import parse_markdown
@@ -15,8 +15,8 @@ def parse_bytes(source: str, data: bytes) -> Document:
         return parse_lines(source, decode(data).lines())
     except UnicodeDecodeError as error:
         return unreadable(source, f"this is not {error.encoding} text; save it as UTF-8")
-    except Refusal as refusal:
-        return unreadable(source, str(refusal))
+    except markdown.TooDeep as refusal:
+        return Document(source, (), (refusal.problem,))
 
 
 def unreadable(source: str, reason: str) -> Document:
@@ -32,7 +32,20 @@ def parse_lines(source: str, lines: list[str]) -> Document:
         document = parse_markdown(source, lines, layout)
         problems = [*layout.problems, *document.problems]
     for item in document.criteria:
-        if item.status and item.status not in STATUSES:
-            remedy = f"unknown status {item.status!r}; use {', '.join(STATUSES)}"
+        status = item.status
+        if status and status not in STATUSES:
+            remedy = f"unknown status {status!r}; use {', '.join(STATUSES)}"
             problems.append(Problem(source, item.line, "unknown-status", remedy))
+        elif status and _has_rival_statuses(item):
+            remedy = "this scenario has two different @status tags; delete one"
+            problems.append(Problem(source, item.line, "conflicting-status", remedy))
+    if not document.criteria and any("\0" in line for line in lines):
+        return unreadable(source, "this is not a text file; save it as UTF-8")
     return document._replace(problems=tuple(sorted(problems)))
+
+
+def _has_rival_statuses(item: Criterion) -> bool:
+    tags = item.state.tags
+    if len(tags) == len(item.values) + len(item.flags) + bool(item.id):
+        return False  # Every tag is accounted for, so none repeats.
+    return len({"".join(tag.lower().split()) for tag in tags if tag_name(tag) == "status:"}) > 1

@@ -1,13 +1,17 @@
 """Reads Gherkin proper: a `.feature` file, or the inside of a fence."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice, takewhile
 
 from ..model.criterion import Document
+from ..model.errors import Problem
 from . import dialects
 from .comments import Comment, intent_in, read_hash_note
 from .dialects import ENGLISH, EXAMPLES, SCENARIO
 from .gherkin_builder import STRICT, Block, Builder
-from .gherkin_lines import read_tag_line, undress
+from .gherkin_lines import holds_status, read_tag_line, undress
+from .gherkin_titles import header_without_colon
 from .markdown import indent_of, take_comments
 
 _LANGUAGE = re.compile(r"#\s*language\s*:\s*([\w-]+)\s*$", re.IGNORECASE)
@@ -17,7 +21,14 @@ _LOOKAHEAD = 40
 def parse_feature(source: str, lines: list[str]) -> Document:
     scanner = Scanner(source, lines, list(lines), is_feature_file=True)
     scanner.read_gherkin(0, len(lines), certain=True)
-    return scanner.finish()
+    document = scanner.finish()
+    if document.criteria or document.problems or scanner.builder.feature is not None:
+        return document
+    for row, line in enumerate(lines):
+        if line.strip()[:1] not in ("", "#"):
+            remedy = "no Gherkin was found; start with `Feature:`, or add a `# language:` line"
+            return document._replace(problems=(Problem(source, row + 1, "not-gherkin", remedy),))
+    return document
 
 
 class Scanner:
@@ -47,7 +58,9 @@ class Scanner:
                 row += 1
                 continue
             first, block = text[0], builder.block
-            if first == "#":
+            if block and first.isupper() and ":" not in text and self._take_step(block, row, text):
+                pass
+            elif first == "#":
                 row = self.read_hash_comment(row, stop)
             elif first == "<" and text.startswith("<!--") and self._reads_as_comment(block, row):
                 row = self._read_html_comments(row, stop)
@@ -58,7 +71,7 @@ class Scanner:
                 block.add_row(row, line, markdown=not builder.is_feature_file)
             elif block and block.started and text.startswith(('"""', "```")):
                 row = self.read_doc_string(block, row, stop)
-            elif header := self.header_at(row, stop, text):
+            elif header := self.header_at(row, stop, text) or self._mistyped(row, stop, text):
                 opened = builder.open(row, line, header, STRICT)
                 if opened:
                     opened.counts_without_steps = certain or bool(opened.preamble.tags)
@@ -79,7 +92,8 @@ class Scanner:
         header = self.dialect.header(text)
         if header is None:
             may_be_foreign = not (block and self.dialect.step(text))
-            if may_be_foreign and self._adopt_dialect(text.partition(":")[0], row, stop):
+            keyword = text.partition(":")[0].partition("：")[0]
+            if may_be_foreign and self._adopt_dialect(keyword, row, stop):
                 return self.dialect.header(text)
             return None
         kind, keyword, title = header
@@ -100,10 +114,9 @@ class Scanner:
             following = undress(self._next_text(row, stop)).text
             if not (following.startswith("@") or self.dialect.header(following)):
                 return False
-        if not only_tags and not (strict and self.dialect.header(self._next_text(row, stop))):
-            has_status = any(text.lower().startswith("@status:") for text, _ in tags)
-            if not has_status:
-                return False
+        plainly_tags = only_tags or holds_status(tags)
+        if not (plainly_tags or (strict and self.dialect.header(self._next_text(row, stop)))):
+            return False
         self.builder.add_tags(tags)
         return True
 
@@ -158,9 +171,40 @@ class Scanner:
     def step_in(self, block: Block, row: int, stop: int, text: str) -> tuple[str, str, str] | None:
         step = self.dialect.step(text)
         # Several languages also say "Scenario", so the first step may be the first clue.
-        if step is None and not block.body and self._adopt_dialect(block.keyword, row - 1, stop):
-            return self.dialect.step(text)
-        return step
+        if step or block.body or self._english_steps_follow(row, stop):
+            return step
+        adopted = self._adopt_dialect(block.keyword, row - 1, stop)
+        return self.dialect.step(text) if adopted else None
+
+    def _english_steps_follow(self, row: int, stop: int) -> bool:
+        texts = (undress(text).text for text in self._following(row, stop))
+        own = takewhile(lambda text: not ENGLISH.header(text), texts)
+        return self.dialect is ENGLISH and any(self._phase_of(text) for text in own)
+
+    def _phase_of(self, text: str) -> str:
+        step = None if text[:1].islower() else self.dialect.step(text)
+        return step[2] if step else ""
+
+    def _take_step(self, block: Block, row: int, text: str) -> bool:
+        """Take a plain step, which most lines are, without trying it as anything else."""
+        step = None if "：" in text else self.dialect.step(text)
+        if step:
+            self.builder.add_step(block, row, self.lines[row], step)
+        return step is not None
+
+    def _mistyped(self, row: int, stop: int, text: str) -> tuple[str, str, str] | None:
+        """Read `Scenario title` above steps as a title, or they would join the scenario before."""
+        block, header = self.builder.block, header_without_colon(text)
+        if header is None or not self._phase_of(self._next_text(row, stop)):
+            return None
+        if block and (not block.steps or indent_of(self.lines[row]) > self._title_indent(block)):
+            return None
+        remedy = f"Gherkin does not see this title; put a colon after `{header[1]}`"
+        self.builder.report(row, "missing-colon", remedy)
+        return header
+
+    def _title_indent(self, block: Block) -> int:
+        return indent_of(self.lines[block.row])
 
     def _read_block_line(self, block: Block, row: int, stop: int, text: str) -> None:
         line = self.lines[row]
@@ -210,12 +254,12 @@ class Scanner:
     def _deeper_than_step(self, block: Block, row: int) -> bool:
         return indent_of(self.lines[row]) > indent_of(self.lines[block.step_row])
 
-    def _following(self, row: int, stop: int) -> list[str]:
-        texts = (line.strip() for line in self.lines[row + 1 : min(stop, row + _LOOKAHEAD)])
-        return [text for text in texts if text and not text.startswith(("# ", "<!--"))]
+    def _following(self, row: int, stop: int) -> Iterator[str]:
+        texts = filter(None, (self.lines[later].strip() for later in range(row + 1, stop)))
+        return (text for text in islice(texts, _LOOKAHEAD) if not text.startswith(("# ", "<!--")))
 
     def _next_text(self, row: int, stop: int) -> str:
-        return next(iter(self._following(row, stop)), "")
+        return next(self._following(row, stop), "")
 
     def _adopt_dialect(self, keyword: str, row: int, stop: int) -> bool:
         if self._language_declared or not dialects.is_header_somewhere(keyword):

@@ -2,11 +2,11 @@
 
 from ..model.criterion import Criterion, Examples, Home, Setting, Span, Step
 from ..model.errors import Problem
-from ..model.state import Note, State, read_tags, tag_name
+from ..model.state import Note, State, read_tags
 from ..model.wording import Wording
 from .comments import Comment, intent_in, note_in
 from .dialects import BACKGROUND, EXAMPLES, FEATURE, RULE
-from .gherkin_lines import Tag, is_rule_row, read_cells, read_doc_string
+from .gherkin_lines import Tag, holds_status, is_rule_row, read_cells, read_doc_string
 
 # How a title is written: as Gherkin proper, as a bare line of prose, or as a heading or in bold.
 STRICT, BARE, MARKED = "strict", "bare", "marked"
@@ -15,21 +15,22 @@ STRICT, BARE, MARKED = "strict", "bare", "marked"
 class Preamble:
     """The tags, notes and intent that wait for the next scenario."""
 
-    __slots__ = ("intent", "notes", "tags")
+    __slots__ = ("has_status", "intent", "notes", "tags")
 
     def __init__(self) -> None:
         self.tags: list[Tag] = []
         self.notes: list[tuple[Note, Span]] = []
         self.intent: str | None = None
+        self.has_status = False
 
     def absorb(self, later: "Preamble") -> None:
         self.tags += later.tags
         self.notes += later.notes
         self.intent = later.intent or self.intent
+        self.has_status |= later.has_status
 
-    @property
-    def has_status(self) -> bool:
-        return any(tag_name(text) == "status:" for text, _ in self.tags)
+    def clear_tags(self) -> None:
+        self.tags, self.has_status = [], False
 
 
 class Block:
@@ -76,6 +77,14 @@ class Block:
         self.body.append(line)
         self.last_row = row
 
+    @property
+    def awaits_details(self) -> bool:
+        """Say whether the last step only introduces something, as a lone `Then:` does."""
+        if not self.steps or self.examples or self._rows or self._loose or self._wrapped:
+            return False
+        step = self.steps[-1]
+        return step.doc_string is None and step.text[-1:] in ("", ":")
+
     def can_wrap_onto(self, row: int) -> bool:
         """Say whether this row directly follows the words of a step."""
         return self.step_row >= 0 and row == self.step_row + len(self._wrapped) + 1
@@ -96,7 +105,11 @@ class Block:
             self.add_text(row, line)
             return
         if not (markdown and len(self._rows) == 1 and is_rule_row(line)):
-            self._rows.append(read_cells(line.strip()))
+            cells, rest = read_cells(line.strip())
+            # Markdown needs no closing bar. Gherkin ignores what follows it, so that is a detail.
+            self._rows.append((*cells, rest) if rest and markdown else cells)
+            if rest and not markdown:
+                self._loose.append(rest)
         self.body.append(line)
         self.last_row = row
 
@@ -116,12 +129,14 @@ class Block:
 
     def settle(self) -> None:
         """Hand the lines gathered since the last step or Examples header to their owner."""
+        if not (self._rows or self._loose or self._wrapped):
+            return
         rows, loose = tuple(self._rows), tuple(self._loose)
-        if self.examples and (rows or loose or self._wrapped):
+        if self.examples:
             last = self.examples[-1]
             loose = (*last.description, *self._wrapped, *loose)
             self.examples[-1] = last._replace(description=loose, table=last.table + rows)
-        elif rows or loose or self._wrapped:
+        else:
             step = self.steps[-1]
             text = " ".join((step.text, *self._wrapped)).strip()
             keyword = step.keyword if step.text else step.keyword.rstrip() + " " * bool(text)
@@ -144,7 +159,7 @@ class Builder:
         """The opener of the fence being read, until its first scenario claims it."""
         self.describing = False
         """Whether loose text now describes a Feature or Rule."""
-        self._feature: str | None = None
+        self.feature: str | None = None
         self._rule: str | None = None
         self._descriptions: dict[str, list[str]] = {FEATURE: [], RULE: []}
         self._backgrounds: dict[str, list[Block]] = {FEATURE: [], RULE: []}
@@ -161,18 +176,18 @@ class Builder:
             self.pending.notes.append((note, comment.span))
 
     def add_tags(self, tags: list[Tag]) -> None:
-        if self.pending.tags and any(tag_name(text) == "status:" for text, _ in tags):
-            apart = tags[0][1].row > self.pending.tags[-1][1].row + 1
-            if apart and self.pending.has_status:
-                self.drop_tags()
-        self.pending.tags += tags
+        pending, has_status = self.pending, holds_status(tags)
+        if has_status and pending.has_status and tags[0][1].row > pending.tags[-1][1].row + 1:
+            self.drop_tags()
+        pending.tags += tags
+        pending.has_status |= has_status
 
     def drop_tags(self) -> None:
         """Discard tags that no scenario claimed. Losing a status is worth saying."""
         if self.pending.has_status:
             remedy = "these tags belong to no scenario; put a `Scenario:` line below them"
             self.report(self.pending.tags[0][1].row, "stray-tags", remedy)
-        self.pending.tags = []
+        self.pending.clear_tags()
 
     def describe(self, text: str) -> None:
         if self.describing:
@@ -194,7 +209,7 @@ class Builder:
         if kind == EXAMPLES:
             if self.block:
                 self.block.add_examples(row, line, keyword, title)
-            self.pending.tags = []
+            self.pending.clear_tags()
             return None
         above = self.block
         if above and above.form == MARKED and form != MARKED and not above.started:
@@ -216,14 +231,18 @@ class Builder:
         block.settle()
         if block.kind == BACKGROUND:
             if block.steps:
-                self._backgrounds[self._scope].append(block)
+                earlier = self._backgrounds[self._scope]
+                if earlier and self.criteria and self.criteria[-1].line > earlier[-1].row:
+                    earlier.clear()  # A new Background starts a new group of scenarios.
+                earlier.append(block)
                 self._setting = None
         elif _is_scenario(block):
             self._emit(block)
         else:
+            later = [tag for tag in block.preamble.tags if tag[1].row > block.row]
+            block.preamble.tags, block.preamble.has_status = later, holds_status(later)
             block.preamble.absorb(self.pending)
             self.pending = block.preamble
-            self.pending.tags = [tag for tag in self.pending.tags if tag[1].row > block.row]
 
     def end_section(self) -> None:
         """Close everything at a heading, including a title that no fence went on to repeat."""
@@ -244,9 +263,9 @@ class Builder:
 
     def _enter(self, kind: str, title: str) -> None:
         tags = " ".join(text for text, _ in self.pending.tags)
-        self.pending.tags = []
+        self.pending.clear_tags()
         if kind == FEATURE:
-            self._feature, self._rule = title, None
+            self.feature, self._rule = title, None
         else:
             self._rule = title
         for scope in (RULE, kind):
@@ -272,7 +291,7 @@ class Builder:
             steps = tuple(step for block in blocks for step in block.steps)
             description = (*self._descriptions[FEATURE], *self._descriptions[RULE])
             description += tuple(text for block in blocks for text in block.description)
-            setting = Setting(self._feature, self._rule, description, steps)
+            setting = Setting(self.feature, self._rule, description, steps)
             self._setting = setting, tuple(line for block in blocks for line in block.body)
         return self._setting
 
@@ -316,4 +335,6 @@ def _is_scenario(block: Block) -> bool:
         return True
     if block.form != BARE:
         return bool(block.steps)
+    if any(text[-1].isdigit() for text, span in block.preamble.tags if span.row == block.row - 1):
+        return True
     return len(block.steps) > 1 or any(not step.keyword.islower() for step in block.steps)

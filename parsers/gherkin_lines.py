@@ -7,7 +7,9 @@ from ..model.criterion import DocString, Span
 from .markdown import BULLET, heading_of
 
 _TRAILING_COMMENT = re.compile(r"\s(?:#(?!\d)|<!--)")
-_TAG_START = re.compile(r"(?<!\S)@")
+# `#12` belongs to a free value (`@issue: #12`), and is a comment after any other tag.
+_NUMBER_COMMENT = re.compile(r"(?<!\S)@(?:[^\s:]++|(?i:status|verified|commit):\S++)(?=\s+#)")
+_TAG = re.compile(r"(@(?<![^\s]@)\S*+)(?:\s++[^@\s]\S*+)*+")
 _JOINED_TAG = re.compile(r"@[^@\s]+")
 _BACKTICKED_TAG = re.compile(r"\s*`(@[^`]+)`")
 _CELL = re.compile(r"((?:[^|\\]|\\.?)*+)(\|?)")
@@ -15,6 +17,11 @@ _CELL_ESCAPE = re.compile(r"\\([n|\\])")
 _RULE_ROW = re.compile(r"[|:\s-]*")
 _CHECKBOX = re.compile(r"\[[ xX]\]\s+")
 _HEADING_ORNAMENT = re.compile(r"[^\w*`]{1,8}(?=\s)\s+|\d[\d.]{0,12}[.)]?\s+")
+_TYPED_BULLET = re.compile(r"[•◦▪·]\s*")
+_HTML_TITLE = re.compile(r"<(?:summary|h[1-6]|b|strong)[ >]", re.IGNORECASE)
+_HTML_TAG = re.compile(r"</?(?:details|summary|h[1-6]|b|strong|a|p)(?: [^<>]*+)?>", re.IGNORECASE)
+_LINK = re.compile(r"\[([^\[\]]++)\]\([^()]*+\)")
+_LINE_BREAKS = ("<br>", "<br/>", "<br />", "\\")
 _EMPHASIS = ("***", "**", "__", "*", "_", "`")
 
 Tag = tuple[str, Span]
@@ -24,18 +31,25 @@ def read_tag_line(line: str, row: int) -> tuple[list[Tag], bool]:
     """Give a line's tags, and whether it holds nothing else but a comment."""
     if line.lstrip().startswith("`"):
         return _read_backticked_tags(line, row)
-    comment = _TRAILING_COMMENT.search(line) if "#" in line or "<" in line else None
-    return _read_tags(line, row, 0, comment.start() if comment else len(line))
+    stop = len(line)
+    if "#" in line or "<" in line:
+        if comment := _TRAILING_COMMENT.search(line):
+            stop = comment.start()
+        if last_tag := _NUMBER_COMMENT.search(line, 0, stop):
+            stop = last_tag.end()
+    return _read_tags(line, row, 0, stop)
+
+
+def holds_status(tags: list[Tag]) -> bool:
+    return any(text[:8].lower() == "@status:" for text, _ in tags)
 
 
 def _read_tags(line: str, row: int, start: int, stop: int) -> tuple[list[Tag], bool]:
-    starts = [start + match.start() for match in _TAG_START.finditer(line[start:stop])]
     tags: list[Tag] = []
     only_tags = True
-    for column, end in zip(starts, [*starts[1:], stop], strict=False):
-        text = line[column:end].rstrip()
-        first_word = text.split(None, 1)[0]
-        if ":" in first_word:
+    for found in _TAG.finditer(line[start:stop]):
+        text, first_word, column = found[0], found[1], start + found.start()
+        if ":" in first_word or (first_word == text != "@" and text.count("@") == 1):
             tags.append((text, Span(row, column, row, column + len(text))))
             continue
         only_tags = only_tags and first_word == text
@@ -54,13 +68,16 @@ def _read_backticked_tags(line: str, row: int) -> tuple[list[Tag], bool]:
     return tags, not rest or rest.startswith(("#", "<!--"))
 
 
-def read_cells(text: str) -> tuple[str, ...]:
-    """Split a table row. Text after the last bar is kept as a cell, so none goes unseen."""
-    cells = []
+def read_cells(text: str) -> tuple[tuple[str, ...], str]:
+    """Split a table row into its cells and whatever follows the last bar."""
+    cells, rest = [], ""
     for content, bar in _CELL.findall(text, 1):
-        if bar or content.strip():
-            cells.append(_CELL_ESCAPE.sub(_unescaped, content.strip()))
-    return tuple(cells)
+        cell = _CELL_ESCAPE.sub(_unescaped, content.strip())
+        if bar:
+            cells.append(cell)
+        elif cell:
+            rest = cell
+    return tuple(cells), rest
 
 
 def _unescaped(match: re.Match[str]) -> str:
@@ -98,11 +115,19 @@ class Dressed(NamedTuple):
 def undress(text: str) -> Dressed:
     """Turn `- **Given** a till` and `### 1. Scenario: x` into the Gherkin inside them."""
     level, bulleted = 0, False
+    if text.endswith(_LINE_BREAKS):
+        text = text[: text.rindex("<") if text[-1] == ">" else -1].rstrip()
+    if text.startswith("<") and _HTML_TITLE.search(text, 0, 40):
+        return Dressed(_HTML_TAG.sub("", text).strip(), 0, False, True)
     if text.startswith("#") and (heading := heading_of(text)):
         level, text = heading
+        if text.startswith("<"):
+            text = _HTML_TAG.sub("", text).strip()
+        if link := _LINK.fullmatch(text):
+            text = link[1]
         if ornament := _HEADING_ORNAMENT.match(text):
             text = text[ornament.end() :]
-    elif bullet := BULLET.match(text):
+    elif bullet := BULLET.match(text) or _TYPED_BULLET.match(text):
         bulleted, text = True, text[bullet.end() :]
         if box := _CHECKBOX.match(text):
             text = text[box.end() :]

@@ -2,15 +2,18 @@
 
 import re
 
-from ..model.criterion import Document
+from ..model.criterion import ACTION, CONTEXT, OUTCOME, Document
 from .comments import Comment
-from .dialects import BACKGROUND, EXAMPLES, FEATURE, RULE
+from .dialects import BACKGROUND, EXAMPLES, FEATURE, OUTLINE, RULE, SCENARIO
 from .gherkin import Scanner
 from .gherkin_builder import BARE, MARKED, Block
 from .gherkin_lines import Dressed, undress
+from .gherkin_titles import Header, loose_header
 from .markdown import GHERKIN_LANGUAGES, PLAIN_LANGUAGES, Fence, Layout, indent_of
 
 _THEMATIC_BREAK = re.compile(r"([-*_=])(?:[ \t]*\1){2,}")
+_STEP_FENCES = GHERKIN_LANGUAGES | PLAIN_LANGUAGES
+_TICK_BOX = re.compile(r"\S+\s+\[.\]\s")
 # In prose these usually introduce an explanation, so they count only with steps or a heading.
 _COMMON_WORDS = ("example", "ability", "business need")
 
@@ -38,11 +41,11 @@ class MarkdownScanner(Scanner):
         builder, block = self.builder, self.builder.block
         certain = fence.language in GHERKIN_LANGUAGES
         if block and not (certain or self._continues_as_gherkin(block, fence)):
-            if not block.started or (not block.aside and fence.row - block.last_row <= 2):
-                if block.form == MARKED or indent_of(self.lines[fence.row]):
-                    block.add_doc_string(fence.end_row, self.lines[fence.row : fence.end_row])
-                    return
-            if block.form != MARKED:
+            near = not block.started or (not block.aside and fence.row - block.last_row <= 2)
+            belongs = block.form == MARKED or block.awaits_details
+            if near and (belongs or indent_of(self.lines[fence.row])):
+                block.add_doc_string(fence.end_row, self.lines[fence.row : fence.end_row])
+            elif block.form != MARKED:
                 builder.close()
             return
         if not certain and fence.language not in PLAIN_LANGUAGES:
@@ -50,11 +53,20 @@ class MarkdownScanner(Scanner):
         builder.fence_row, builder.describing = fence.row, False
         self.read_gherkin(fence.row + 1, fence.end_row, certain)
         builder.fence_row, builder.describing = None, False
-        if builder.block and builder.block.form == MARKED:
-            builder.block.bare_steps_allowed = not builder.block.steps
-            builder.block.last_row = fence.end_row
+        block = builder.block
+        if block and (block.form == MARKED or self._examples_follow(block, fence)):
+            block.bare_steps_allowed = not block.steps
+            block.last_row = fence.end_row
         else:
             builder.close()
+
+    def _examples_follow(self, block: Block, fence: Fence) -> bool:
+        """Spot an outline whose Examples are a Markdown table below its fence."""
+        if block.kind != OUTLINE or block.examples:
+            return False
+        text = undress(self._next_text(fence.end_row, len(self.lines))).text
+        header = self.dialect.header(text) or loose_header(text)
+        return header is not None and header[0] == EXAMPLES
 
     def _continues_as_gherkin(self, block: Block, fence: Fence) -> bool:
         first = self._next_text(fence.row, fence.end_row)
@@ -81,7 +93,7 @@ class MarkdownScanner(Scanner):
             if not (block and block.level and dressed.level > block.level):
                 builder.end_section()
                 builder.heading, block = dressed.text, None
-        if _THEMATIC_BREAK.fullmatch(text):
+        if _THEMATIC_BREAK.fullmatch(text) or text == "</details>":
             if not block or block.started:
                 builder.close()
         elif block:
@@ -95,9 +107,8 @@ class MarkdownScanner(Scanner):
     def _read_title(self, row: int, dressed: Dressed) -> bool:
         builder, block = self.builder, self.builder.block
         header = self.header_at(row, len(self.lines), dressed.text)
-        if header is None:
-            is_plain_background = dressed.level and dressed.text.lower() == BACKGROUND
-            header = (BACKGROUND, dressed.text, "") if is_plain_background else None
+        is_loose = header is None
+        header = header or self._loose_title(row, dressed)
         if header is None or (header[0] == EXAMPLES and not block):
             return False
         kind, keyword, _ = header
@@ -112,7 +123,48 @@ class MarkdownScanner(Scanner):
             opened.level = dressed.level
             named_outright = self.dialect.is_exact_header(keyword) and not common
             opened.counts_without_steps = bool(dressed.level) and named_outright
+            opened.counts_without_steps &= not is_loose
         return True
+
+    def _loose_title(self, row: int, dressed: Dressed) -> Header | None:
+        """Read a title that Gherkin would not. It makes a scenario only if steps follow."""
+        block, text = self.builder.block, dressed.text
+        is_inside = block is not None and not 0 < dressed.level <= block.level
+        if (is_inside or not dressed.level) and self._is_step(text):
+            return None
+        stands_out = dressed.level or (dressed.emphasised and not dressed.bulleted)
+        if header := loose_header(text):
+            if header[0] == EXAMPLES:
+                heads_table = self._next_text(row, len(self.lines)).startswith("|")
+                return header if heads_table and block and block.steps else None
+            if header[0] == BACKGROUND:
+                return header if dressed.level else None
+            if stands_out or self._steps_follow(row):
+                return header
+        # Inside a scenario that has yet to reach its Then, a line such as `**Steps**` is a label.
+        if block and is_inside and not (block.steps and block.steps[-1].phase == OUTCOME):
+            return None
+        if stands_out and text and self._steps_follow(row):
+            return SCENARIO, "Scenario", text.removesuffix(":")
+        return None
+
+    def _steps_follow(self, row: int) -> bool:
+        """Say whether a whole Given or When ... Then starts right below this row."""
+        phases: list[str] = []
+        for text in self._following(row, len(self.lines)):
+            if not phases and text.startswith(("```", "~~~", "@", "`@")):
+                if "@" not in text[:2] and text.strip("`~ ").lower() not in _STEP_FENCES:
+                    return False
+                continue
+            dressed = undress(text)
+            phases.append(self._phase_of(dressed.text))
+            if phases[0] not in (CONTEXT, ACTION) or dressed.level or _TICK_BOX.match(text):
+                return False
+            if phases[-1] == OUTCOME:
+                return True
+            if text.startswith("```") or self.dialect.header(dressed.text):
+                return False
+        return False
 
     def _heads_gherkin(self, row: int, kind: str, common: bool, dressed: Dressed) -> bool:
         """Keep a remark such as `Rule: refunds need a receipt` from ending a scenario."""
@@ -150,12 +202,21 @@ class MarkdownScanner(Scanner):
                 block.add_wrapped(row, line)
             else:
                 block.add_text(row, line)
-        elif adjacent or (block.steps and self._deeper_than_step(block, row)):
+        elif adjacent or (block.steps and self._hangs_below_step(block, row, dressed)):
             block.add_text(row, line)
         elif block.form == MARKED:
             block.aside.append(line)
         else:
             self.builder.close()
+
+    def _hangs_below_step(self, block: Block, row: int, dressed: Dressed) -> bool:
+        if self._deeper_than_step(block, row):
+            return True
+        if dressed.level:
+            return False
+        # The items of a list that a step introduces may have blank lines between them.
+        introduces = block.steps[-1].text[-1:] in ("", ":") and not block.examples
+        return block.awaits_details or (introduces and dressed.bulleted)
 
     def _prose_step(
         self, block: Block, row: int, dressed: Dressed, adjacent: bool
@@ -168,6 +229,13 @@ class MarkdownScanner(Scanner):
                 return None
             if self.wraps_step(block, row, text):
                 return None
+            if block.steps and not adjacent and self._leaves_indented_steps(block, row):
+                return None
         step = self.step_in(block, row, len(self.lines), text)
         opens_with_conjunction = step and not step[2] and not block.steps
         return None if opens_with_conjunction and text[0].islower() else step
+
+    def _leaves_indented_steps(self, block: Block, row: int) -> bool:
+        """Tell a paragraph that starts with "When" from one more step."""
+        first_indent = indent_of(block.body[0])
+        return not indent_of(self.lines[row]) and first_indent > 0 and block.form == BARE

@@ -1,6 +1,7 @@
 """Markdown's block structure, as far as criteria need it: text, fences and comments."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..model.errors import Problem, Refusal
@@ -12,11 +13,22 @@ _QUOTE = re.compile(r"[ \t]*>")
 _FRONT_MATTER_KEY = re.compile(r"#|[\"']?[\w-]+[\"']?\s*:")
 _HEADING = re.compile(r"(#{1,6})(?:[ \t]+|$)")
 _INFO_WORD = re.compile(r"[\w+#-]+")
+_MARKDOWN_LANGUAGES = ("markdown", "md", "mdx")
+# Past this many problems a closer is sought only nearby, which keeps the scan linear.
+_MANY_PROBLEMS, _NEARBY_ROWS = 20, 200
 _DIRECTIVES = ("code-block", "code", "sourcecode")
 BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]+")
 
 GHERKIN_LANGUAGES = frozenset({"gherkin", "cucumber", "feature", "bdd", "specflow", "behave"})
 PLAIN_LANGUAGES = frozenset({"", "text", "txt", "plain", "plaintext"})
+
+
+class TooDeep(Refusal):
+    """The document nests past the limit, so none of it is read."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(f"{problem.source}:{problem.line}: {problem.message}")
+        self.problem = problem
 
 
 class Fence(NamedTuple):
@@ -69,10 +81,17 @@ def front_matter_end(lines: list[str]) -> int:
 
 def scan(source: str, file_lines: list[str]) -> Layout:
     """Split a document into blocks. What follows an unclosed opener is read as live text."""
+    layout = _scan(source, file_lines, wary=False)
+    if any(problem.rule == "unclosed-fence" for problem in layout.problems):
+        # The opener left over may be innocent: an earlier one can have taken its closer.
+        return _scan(source, file_lines, wary=True)
+    return layout
+
+
+def _scan(source: str, file_lines: list[str], wary: bool) -> Layout:
     lines = list(file_lines)
     blocks: list[int | Fence | Comment] = []
     problems: list[Problem] = []
-    unclosed: set[int] = set()
     row, stop = front_matter_end(lines), len(lines)
     while row < stop:
         line = lines[row]
@@ -80,12 +99,13 @@ def scan(source: str, file_lines: list[str]) -> Layout:
         if not text:
             row += 1
         elif text[0] == ">":
-            _blank_quote_marks(source, lines, row)
+            _blank_quote_marks(source, file_lines[row], lines, row)
         elif text.startswith("<!--"):
             row = take_comments(source, file_lines, lines, row, stop, blocks, problems)
         elif ("```" in text or "~~~" in text) and (opener := _FENCE.match(line)):
-            language = _language(opener[2])
-            end_row = None if row in unclosed else _closing_row(lines, row, opener, unclosed)
+            language = _language(opener[2][:80])
+            reach = stop if len(problems) < _MANY_PROBLEMS else min(stop, row + _NEARBY_ROWS)
+            end_row = _closing_row(lines, range(row, reach), opener, language, wary)
             if end_row is None:
                 remedy = f"this code fence is never closed; end it with {opener[1][:8]}"
                 problems.append(Problem(source, row + 1, "unclosed-fence", remedy))
@@ -116,6 +136,8 @@ def take_comments(
             problems.append(Problem(source, row + 1, "unclosed-comment", remedy))
             return row + 1
         found.append(comment)
+        for inner in range(row, comment.span.end_row):
+            lines[inner] = ""
         row, column = comment.span.end_row, comment.span.end_column
         line = file_lines[row]
         while line[column : column + 1].isspace():
@@ -125,45 +147,51 @@ def take_comments(
             return row
 
 
-def _blank_quote_marks(source: str, lines: list[str], row: int) -> None:
-    if lines[row].count(">", 0, len(lines[row]) - len(lines[row].lstrip(" \t>"))) > NESTING:
-        raise Refusal(f"{source}:{row + 1}: quotes nest past {NESTING} levels; flatten them")
+def _blank_quote_marks(source: str, written: str, lines: list[str], row: int) -> None:
+    if written.count(">", 0, len(written) - len(written.lstrip(" \t>"))) > NESTING:
+        remedy = f"quotes nest past {NESTING} levels; flatten them"
+        raise TooDeep(Problem(source, row + 1, "unreadable", remedy))
     while row < len(lines) and (mark := _QUOTE.match(lines[row])):
         lines[row] = lines[row][: mark.end() - 1] + " " + lines[row][mark.end() :]
         row += 1
 
 
+@lru_cache(maxsize=64)
 def _language(info: str) -> str:
-    words = _INFO_WORD.findall(info[:80].lower())
+    words = _INFO_WORD.findall(info.lower())
     if len(words) > 1 and words[0] in _DIRECTIVES:
         return words[1]
     return words[0] if words else ""
 
 
 def _closing_row(
-    lines: list[str], row: int, opener: re.Match[str], unclosed: set[int]
+    lines: list[str], rows: range, opener: re.Match[str], language: str, wary: bool
 ) -> int | None:
     """Match fences as people nest them: a run with a language opens a level, a bare run closes one.
 
-    Every opener left over is remembered in `unclosed`, which keeps the scan linear.
+    When `wary`, only Markdown may hold a Gherkin fence; any other fence was left open above it.
     """
     run = opener[1]
-    # Gherkin's own doc strings use backticks too, set deeper than the fence.
-    holds_gherkin = _language(opener[2]) in GHERKIN_LANGUAGES
-    too_deep = opener.start(1) + 3 * opener[0].count("\t", 0, opener.start(1)) + 4
-    open_rows = [row]
-    for inner in range(row + 1, len(lines)):
+    depth = 1
+    for inner in rows[1:]:
         line = lines[inner]
         if run not in line or not line.lstrip().startswith(run):
             continue
         info = line.strip().lstrip(run[0])
-        if "`" in info or (holds_gherkin and indent_of(line) >= too_deep):
+        if "`" in info:
             continue
-        if info:
-            open_rows.append(inner)
+        # Gherkin's own doc strings use backticks too, set deeper than the fence.
+        if line[0] != run[0] and language in GHERKIN_LANGUAGES:
+            margin = opener.start(1) + 3 * opener[0].count("\t", 0, opener.start(1))
+            if indent_of(line) >= margin + 4:
+                continue
+        if not info:
+            depth -= 1
+            if not depth:
+                return inner
             continue
-        open_rows.pop()
-        if not open_rows:
-            return inner
-    unclosed.update(open_rows)
+        quotes_markdown = language in _MARKDOWN_LANGUAGES or len(run) > 3
+        if wary and not quotes_markdown and _language(info[:80]) in GHERKIN_LANGUAGES:
+            return None
+        depth += 1
     return None

@@ -28,6 +28,8 @@ class Text(NamedTuple):
         text = re.sub(_SURROGATE, _readable, self.exact) if self.damaged else self.exact
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if "\ufeff" in text:  # Joining files leaves a BOM at the start of a line.
+            text = re.sub("(?m)^\ufeff", " ", text)
         lines = text.split("\n")
         if not lines[-1]:
             lines.pop()

@@ -1,0 +1,34 @@
+"""Titles as people write them in Markdown, where Gherkin would want exactly `Scenario: title`."""
+
+import re
+
+from .dialects import BACKGROUND, EXAMPLES, OUTLINE, SCENARIO
+
+Header = tuple[str, str, str]
+
+_LONGEST_KEYWORD = 120
+_LOOSE = re.compile(
+    r"""((?:[^:]{1,30}:\ |\[[^\]]{1,30}\]\ |[^\w\s]{1,4}|[\w.-]{1,20}\ (?:[-–—]\ )?)??  # AC-1:
+        Scenario(\ Outline)?(?!\w)
+        (?:\ \#?(?:(?-i:[A-Z]{1,4})|[A-Z]{0,8}-?\d\w{0,8}(?:[.-]\w{1,8}){0,4})(?!\w))?  # 2.1
+        (?:\ ?\([^()]{0,40}\))?)                                                 # (happy path)
+    (?:\s*[:：]|\s+-+\s|\s*[–—]|(?<=\d)[.)]?(?:\s|$))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_WITHOUT_COLON = re.compile(r"(Scenario(?: Outline)?)(?:\s|$)")
+
+
+def loose_header(text: str) -> Header | None:
+    """Read `Scenario 2 - title`, `AC-1: Scenario: title`, or a lone `Examples` or `Background`."""
+    lead = text[:_LONGEST_KEYWORD].lower()
+    if lead in (BACKGROUND, EXAMPLES):
+        return (BACKGROUND if lead == BACKGROUND else EXAMPLES), text, ""
+    match = _LOOSE.match(text, 0, _LONGEST_KEYWORD) if SCENARIO in lead else None
+    if not match:
+        return None
+    return OUTLINE if match[2] else SCENARIO, match[1], text[match.end() :].strip() or match[1]
+
+
+def header_without_colon(text: str) -> Header | None:
+    match = _WITHOUT_COLON.match(text)
+    return (SCENARIO, match[1], text[match.end() :].lstrip(" -–—;")) if match else None
