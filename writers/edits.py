@@ -67,8 +67,9 @@ def apply(text: Text, edits: list[Edit]) -> bytes:
         contents.pop()
 
     splices = [edit for edit in edits if isinstance(edit, Splice)]
-    # Right to left, so that earlier columns hold. The sort is stable for edits at one place.
-    for splice in reversed(sorted(splices, key=lambda edit: edit[:3])):
+    splices.sort(key=lambda splice: splice[:3])
+    # Right to left, so that earlier columns hold. Edits at one place keep their order.
+    for splice in reversed(splices):
         line = contents[splice.row]
         contents[splice.row] = line[: splice.column] + splice.text + line[splice.end_column :]
     rows = [content + ending for content, ending in zip(contents, endings, strict=True)] + [""]

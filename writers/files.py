@@ -4,16 +4,19 @@ import errno
 import fcntl
 import os
 import stat
+import sys
 import time
 from _thread import get_ident
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from io import FileIO
 
 from ..model.errors import Refusal
 from ..model.limits import DOCUMENT_BYTES
 
 LOCK_SECONDS = 20.0
 _ATTEMPTS = 50
+_SAVE_SECONDS = 0.05  # Long enough for an editor that has begun a save to finish it.
 _TEMPORARY_SUFFIX = ".criteria-review-tmp"
 _REMEDIES = {
     errno.ENOSPC: "free some space and try again",
@@ -22,6 +25,8 @@ _REMEDIES = {
     errno.EROFS: "remount the file system as writable",
 }
 _held: set[tuple[int, str]] = set()
+
+Identity = tuple[int, ...] | None
 
 
 def read_file(path: str) -> bytes:
@@ -55,20 +60,20 @@ def folder_lock(folder: str) -> Iterator[None]:
         return
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        _acquire(descriptor, folder)
-        _held.add(holder)
+        if _acquire(descriptor, folder):
+            _held.add(holder)
         yield
     finally:
         _held.discard(holder)
         os.close(descriptor)
 
 
-def _acquire(descriptor: int, folder: str) -> None:
+def _acquire(descriptor: int, folder: str) -> bool:
     deadline, pause = time.monotonic() + LOCK_SECONDS, 0.001
     while True:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return
+            return True
         except BlockingIOError:
             if time.monotonic() > deadline:
                 message = f"another process has held the lock on {folder} for {LOCK_SECONDS:.0f} s"
@@ -76,7 +81,7 @@ def _acquire(descriptor: int, folder: str) -> None:
             time.sleep(pause)
             pause = min(pause * 2, 0.025)
         except OSError:
-            return  # Some network file systems lock no folders. The check before renaming remains.
+            return False  # Some network file systems lock no folders. The other checks remain.
 
 
 def commit(path: str, transform: Callable[[bytes], bytes], create: bool = False) -> None:
@@ -84,6 +89,7 @@ def commit(path: str, transform: Callable[[bytes], bytes], create: bool = False)
 
     Editors take no lock, so `transform` is called again if the file changes meanwhile.
     With `create`, a missing file reads as empty, and its folders are made.
+    The write is a rename, so another hard link to the file keeps the old content.
     """
     real = os.path.realpath(path)
     try:
@@ -103,7 +109,7 @@ def write_file(path: str, content: str) -> None:
     commit(path, lambda _: content.encode("utf-8", "replace"), create=True)
 
 
-def _identity(path: str) -> tuple[int, ...] | None:
+def _identity(path: str) -> Identity:
     try:
         status = os.stat(path)
     except FileNotFoundError:
@@ -114,54 +120,102 @@ def _identity(path: str) -> tuple[int, ...] | None:
 def _attempt(path: str, transform: Callable[[bytes], bytes], create: bool) -> bool:
     identity = _identity(path)
     exists = identity is not None or not create
-    before = read_file(path) if exists else b""
-    after = transform(before)
+    before = b""
+    try:
+        before = read_file(path) if exists else b""
+        after = transform(before)
+    except (Refusal, FileNotFoundError):
+        # Halfway through an editor's save the file is missing, empty or cut short.
+        if not before:
+            time.sleep(_SAVE_SECONDS)
+        if _identity(path) != identity:
+            return False
+        raise
     if after == before and exists:
         return True
     if exists and len(after) > DOCUMENT_BYTES:
         raise OSError(errno.EFBIG, f"it would pass the {DOCUMENT_BYTES >> 20} MB limit")
-    original = os.stat(path) if exists else None
-    # Renaming would replace a read-only file without complaint, and root may write to anything.
-    if original and not (original.st_mode & 0o222 and os.access(path, os.W_OK)):
-        raise Refusal(f"{path} was not written: it is read-only; make it writable and try again")
-
-    temporary = _write_temporary(path, after, original)
     try:
-        # Bytes catch an edit within one clock tick; the stat comes last to keep the gap small.
-        if (exists and read_file(path) != before) or _identity(path) != identity:
-            return False
-        os.replace(temporary, path)
+        if exists:
+            return _replace(path, identity, before, after)
+        with _temporary(path, after, None) as temporary:
+            return _rename_if(None, temporary, path)
     except FileNotFoundError:
         return False
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(temporary)
+
+
+def _replace(path: str, identity: Identity, before: bytes, after: bytes) -> bool:
+    """Put `after` in the file's place, unless someone else has changed it."""
+    with open(path, "rb", buffering=0) as old:
+        # Renaming would replace a read-only file without complaint, and root may write to anything.
+        if not (os.fstat(old.fileno()).st_mode & 0o222 and os.access(path, os.W_OK)):
+            message = f"{path} was not written: it is read-only; make it writable and try again"
+            raise Refusal(message)
+        with _temporary(path, after, old) as temporary:
+            # Bytes catch an edit within one clock tick; the stat comes last to keep the gap small.
+            if _reread(old) != before or not _rename_if(identity, temporary, path):
+                return False
+        if _reread(old) == before:
+            return True
+        # A save began between the check and the rename, and went into the file that we displaced.
+        time.sleep(_SAVE_SECONDS)
+        identity = _identity(path)
+        if read_file(path) == after:
+            with _temporary(path, _reread(old), old) as temporary:
+                _rename_if(identity, temporary, path)
+        return False
+
+
+def _reread(file: FileIO) -> bytes:
+    file.seek(0)
+    return file.readall()
+
+
+def _rename_if(identity: Identity, temporary: str, path: str) -> bool:
+    if _identity(path) != identity:
+        return False
+    os.replace(temporary, path)
     _sync_folder(os.path.dirname(path))
     return True
 
 
-def _write_temporary(path: str, content: bytes, original: os.stat_result | None) -> str:
-    # One name per file, so the next write clears away what a killed one left.
+@contextmanager
+def _temporary(path: str, content: bytes, original: FileIO | None) -> Iterator[str]:
     folder, name = os.path.split(path)
-    temporary = os.path.join(folder, f".{name[:50]}{_TEMPORARY_SUFFIX}")
+    # Under the lock one name serves, so the next write clears away what a killed one left.
+    owner = "" if (get_ident(), folder) in _held else "." + os.urandom(4).hex()
+    temporary = os.path.join(folder, f".{name[:50]}{owner}{_TEMPORARY_SUFFIX}")
     with suppress(FileNotFoundError):
         os.unlink(temporary)
-    descriptor = os.open(
-        temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if original else 0o666
-    )
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
     try:
-        with open(descriptor, "wb") as file:
+        with open(os.open(temporary, flags, 0o600 if original else 0o666), "wb") as file:
             file.write(content)
-            if original:
-                with suppress(OSError):
-                    os.fchown(descriptor, original.st_uid, original.st_gid)
-                os.fchmod(descriptor, stat.S_IMODE(original.st_mode))
             file.flush()
-            os.fsync(descriptor)
-    except BaseException:
-        os.unlink(temporary)
-        raise
-    return temporary
+            if original:
+                _copy_attributes(original.fileno(), file.fileno())
+            os.fsync(file.fileno())
+        yield temporary
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(temporary)
+
+
+def _copy_attributes(source: int, target: int) -> None:
+    """Keep the group, owner, extended attributes (ACLs among them) and mode, as far as allowed."""
+    status = os.fstat(source)
+    with suppress(OSError):
+        os.fchown(target, -1, status.st_gid)  # On its own: only root may also give a file away.
+    with suppress(OSError):
+        os.fchown(target, status.st_uid, -1)
+    if sys.platform == "linux":
+        with suppress(OSError):
+            for name in os.listxattr(source):
+                with suppress(OSError):
+                    os.setxattr(target, name, os.getxattr(source, name))
+    # Windows drives under WSL, and some shares, give every file one mode and refuse a chmod.
+    if os.fstat(target).st_mode != status.st_mode:
+        os.fchmod(target, stat.S_IMODE(status.st_mode))
 
 
 def _sync_folder(folder: str) -> None:

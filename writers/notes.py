@@ -10,13 +10,14 @@ from .edits import Edit, Insert, erase
 
 _UNSAFE = re.compile(
     r"""(?<=--)>|(?<=--!)>          # would close the comment
+    |<(?=!--)                       # would open another
     |&(?=\#)                        # would read back as a character reference
     |\A\s|\s\Z                      # would be trimmed
     |[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ud800-\udfff]""",
     re.VERBOSE,
 )
-# At the start of a line these would open a fence, a heading or a comment for some other reader.
-_UNSAFE_LINE_START = re.compile(r"^([ \t>]*+)([`~#]|<(?=!--))", re.MULTILINE)
+# At the start of a line these would open a fence or a heading for some other reader.
+_UNSAFE_LINE_START = re.compile(r"^((?:[^\S\n]|>)*+)([`~#])", re.MULTILINE)
 
 
 def _reference(character: str) -> str:
@@ -30,9 +31,14 @@ def escape(note: str, text: Text) -> list[str]:
     if not text.can_hold(note):
         lacking = {character for character in note if not text.can_hold(character)}
         note = note.translate({ord(character): _reference(character) for character in lacking})
-    if not text.can_hold(note):
+    if not text.can_hold(note) or _would_disguise(note, text):
         note = note.encode("ascii", "xmlcharrefreplace").decode()
     return note.split("\n")
+
+
+def _would_disguise(note: str, text: Text) -> bool:
+    """UTF-16 with no BOM is known by its ASCII, which a long note in another script crowds out."""
+    return text.encoding.startswith("utf-16") and not text.bom and not note.isascii()
 
 
 def signature(note: Note, text: Text) -> str:

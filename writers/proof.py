@@ -1,14 +1,20 @@
 """Proof, before anything is written, that an edit did what was meant and nothing else."""
 
+import re
+
 from ..model.criterion import Criterion, Document, Home
 from ..model.state import State
+from ..parsers.text import Text
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)")
+_PADDING = b" \t>`\0"
 
 
 def flaw_in(
     before: Document,
-    before_lines: list[str],
+    before_text: Text,
     after: Document,
-    after_lines: list[str],
+    after_text: Text,
     position: int,
     wanted: State,
 ) -> str | None:
@@ -21,29 +27,48 @@ def flaw_in(
     for index, (was, now) in enumerate(zip(before.criteria, after.criteria, strict=True)):
         if _content(was) != _content(now) or (index != position and was.state != now.state):
             return f"the criterion at line {was.line} would change"
-    if _rest(before_lines, old.home) != _rest(after_lines, new.home):
+    if _frame(before_text) != _frame(after_text):
+        return "its encoding or final newline would change"
+    old_rest, new_rest = _rest(before_text, old.home), _rest(after_text, new.home)
+    if len(old_rest) != len(new_rest) or not all(map(_same, old_rest, new_rest)):
         return "other text would change"
+    if len(after.problems) > len(before.problems):
+        return "the document would gain a problem"
     return None
+
+
+def _frame(text: Text) -> tuple[bytes, bytes, str]:
+    return text.bom, text.tail, text.exact[len(text.exact.rstrip("\r\n")) :]
 
 
 def _content(criterion: Criterion) -> Criterion:
     return criterion._replace(line=0, state=State(), home=Home(""), id=None, values={}, flags=())
 
 
-def _rest(lines: list[str], home: Home) -> list[str]:
-    """Give the document without one criterion's tags and notes.
+def _rest(text: Text, home: Home) -> list[tuple[bytes, bool]]:
+    """Give the file's lines without one criterion's tags and notes, marking those that held any.
 
     This shares no code with the writers, so that a fault in them cannot hide itself.
     """
-    rest: list[str | None] = list(lines)
+    rows = _LINE.findall(text.exact.rstrip("\r\n") + "\n")
     touched = set()
     for span in (*home.tag_spans, *home.note_spans):
         for row in range(span.row, span.end_row + 1):
-            line = rest[row] or ""
+            line = rows[row]
             start = span.column if row == span.row else 0
-            end = span.end_column if row == span.end_row else len(line)
-            rest[row] = line[:start] + " " * (end - start) + line[end:]
+            end = span.end_column if row == span.end_row else len(line.rstrip("\r\n"))
+            rows[row] = line[:start] + " " * (end - start) + line[end:]
             touched.add(row)
-    for row in touched:
-        rest[row] = " ".join((rest[row] or "").replace("`", " ").lstrip(" \t>").split()) or None
-    return [line for line in rest if line is not None]
+    bare = text._replace(bom=b"", tail=b"")
+    return [
+        (bare.encode(line), row in touched)
+        for row, line in enumerate(rows)
+        if row not in touched or line.strip(" \t>`\r\n").strip()
+    ]
+
+
+def _same(old: tuple[bytes, bool], new: tuple[bytes, bool]) -> bool:
+    """A comment that shares a line with the state may shift along it. All else is exact."""
+    if old[1] or new[1]:
+        return old[0].translate(None, _PADDING) == new[0].translate(None, _PADDING)
+    return old[0] == new[0]

@@ -13,7 +13,11 @@ from .edits import apply
 from .files import commit
 from .proof import flaw_in
 
-_WRITERS = dict.fromkeys(("feature", "bare", "marked"), tag_line.edits_for)
+_WRITERS = {
+    "feature": tag_line.edits_for,
+    "bare": tag_line.edits_for,
+    "marked": tag_line.edits_for,
+}
 
 
 class Target(NamedTuple):
@@ -78,9 +82,9 @@ def restated(source: str, data: bytes, target: Target, change: Change) -> Restat
         new_data = apply(text, edits)
     except UnicodeEncodeError:
         raise Refusal(f"{source}: {text.encoding} cannot hold that; save it as UTF-8") from None
-    new_lines = decode(new_data).lines()
-    after = parse_lines(source, new_lines)
-    flaw = flaw_in(before, lines, after, new_lines, position, wanted)
+    new_text = decode(new_data)
+    after = parse_lines(source, new_text.lines())
+    flaw = flaw_in(before, text, after, new_text, position, wanted)
     if text.encode(text.exact) != data:
         flaw = "its bytes would not survive decoding"
     if flaw:

@@ -3,7 +3,7 @@
 from ..model.criterion import Criterion, Span
 from ..model.state import Note, State, tag_name
 from ..parsers.text import Text
-from .edits import Delete, Edit, Insert, Splice, erase, margin_of
+from .edits import Edit, Insert, Splice, erase, margin_of
 from .notes import hash_lines, html_lines, note_edits
 
 
@@ -50,8 +50,8 @@ def tag_edits(lines: list[str], criterion: Criterion, wanted: tuple[str, ...]) -
             edits.append(Splice(span.row, span.column, span.end_column, successor))
         kept.append(span)
 
-    if waiting and dropped and (not kept or dropped[-1] > kept[-1]):
-        span = dropped.pop()  # The last tag is going, so the first new one takes its place.
+    if waiting and dropped and (not kept or dropped[-1].row > kept[-1].row):
+        span = dropped.pop()  # The last line is emptying, so the first new tag goes there.
         edits.append(Splice(span.row, span.column, span.end_column, waiting.pop(0)))
         kept.append(span)
     if waiting:
@@ -75,18 +75,24 @@ def _with_backticks(lines: list[str], span: Span) -> Span:
 
 def _erase_tags(lines: list[str], dropped: list[Span], kept: list[Span]) -> list[Edit]:
     """Remove each tag with the space before it, or after it if it leads the line."""
-    cuts = []
-    for span in (_with_backticks(lines, span) for span in dropped):
+    cuts = set()
+    for span in dropped:
         line = lines[span.row]
-        if any(other.row == span.row and other < span for other in kept):
-            cuts.append(span._replace(column=len(line[: span.column].rstrip())))
+        left = [other for other in kept if other.row == span.row]
+        if pair := _backticks_around(line, span):
+            inside = [other for other in left if pair.column < other.column < pair.end_column]
+            span, left = (span, inside) if inside else (pair, left)
+        if any(other < span for other in left):
+            joined = line.startswith("@", span.end_column)  # In `@a @b@c`, `@c` needs the space.
+            cuts.add(span if joined else span._replace(column=len(line[: span.column].rstrip())))
         else:
-            cuts.append(span._replace(end_column=len(line) - len(line[span.end_column :].lstrip())))
-    edits = erase(lines, cuts)
-    # A line that held only "`@a @b`" is left with its backticks.
-    emptied = {
-        row
-        for row in {cut.row for cut in cuts} - {span.row for span in kept}
-        if lines[row].rstrip().endswith("`")
-    }
-    return [edit for edit in edits if edit.row not in emptied] + [Delete(row) for row in emptied]
+            cuts.add(span._replace(end_column=len(line) - len(line[span.end_column :].lstrip())))
+    return erase(lines, sorted(cuts))
+
+
+def _backticks_around(line: str, span: Span) -> Span | None:
+    """Find the pair of backticks that a tag is in, alone or with others."""
+    end = line.find("`", span.end_column)
+    if end < 0 or line.count("`", 0, span.column) % 2 == 0:
+        return None
+    return span._replace(column=line.rindex("`", 0, span.column), end_column=end + 1)
