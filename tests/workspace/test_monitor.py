@@ -1,0 +1,213 @@
+import errno
+import os
+import queue
+import shutil
+import threading
+import time
+
+import pytest
+from watchdog.observers import Observer
+
+from criteria_review.workspace import monitor_events, monitor_polling
+from criteria_review.workspace.monitor import Monitor
+
+PATIENCE = 10
+
+
+class Watcher:
+    """A monitor and what it has reported."""
+
+    def __init__(self):
+        self.reports = queue.Queue()
+        self.react = lambda paths: None
+        self.monitor = Monitor(self.on_change)
+
+    def on_change(self, paths):
+        try:
+            self.react(paths)
+        finally:
+            self.reports.put(paths)
+
+    def watch(self, *folders):
+        self.monitor.watch(map(str, folders))
+        self.reports.get(timeout=PATIENCE)
+        self.settle()
+
+    def sees(self, path):
+        """Wait for a report of the path, or of its folder as polling gives. Then let it settle."""
+        while not {str(path), str(path.parent)} & self.reports.get(timeout=PATIENCE):
+            pass
+        self.settle()
+
+    def settle(self):
+        reported = []
+        try:
+            while True:
+                reported.append(self.reports.get(timeout=0.15))
+        except queue.Empty:
+            return reported
+
+
+@pytest.fixture
+def watcher(monkeypatch):
+    monkeypatch.setattr(monitor_polling, "INTERVAL_SECONDS", 0.02)
+    monkeypatch.setattr(monitor_events, "MOUNT_TABLE", os.devnull)
+    before = set(threading.enumerate())
+    watcher = Watcher()
+    yield watcher
+    watcher.monitor.stop()
+    assert set(threading.enumerate()) <= before
+
+
+@pytest.fixture(params=["events", "polling"])
+def either(request, watcher, monkeypatch):
+    if request.param == "polling":
+        monkeypatch.setenv("CRITERIA_REVIEW_POLL", "1")
+    watcher.polls = request.param == "polling"
+    return watcher
+
+
+def test_every_way_of_saving_is_seen(either, project, tmp_path):
+    document = project.write("acceptance/a.md", "one")
+    project.commit()
+    either.watch(document.parent)
+    assert either.monitor.polling == either.polls
+    for save in (
+        lambda: document.write_text("two"),
+        lambda: project.write("acceptance/a.md.criteria-review-tmp", "3").rename(document),
+        lambda: project.write("elsewhere.md", "four").rename(document),
+        lambda: project.git("checkout", "--", "."),
+        lambda: document.chmod(0o600),
+        lambda: document.rename(tmp_path / "bin.md"),
+    ):
+        save()
+        either.sees(document)
+
+
+def test_reads_temporary_files_and_subfolders_are_not_changes(either, project):
+    document = project.write("a.md", "one")
+    inner = project.write("node_modules/b.md", "one")
+    either.watch(project.root)
+    document.read_text()
+    project.write("a.md.criteria-review-tmp", "two").unlink()
+    inner.unlink()
+    either.monitor.watch([str(project.root)])
+    assert either.settle() == []
+
+
+def test_new_folders_are_reported_once_and_dropped_ones_go_quiet(either, project):
+    old, new = project.write("old/a.md", "one"), project.write("new/a.md", "one")
+    either.watch(old.parent)
+    either.monitor.watch([str(new.parent)])
+    assert either.reports.get(timeout=PATIENCE) == {str(new.parent)}
+    old.write_text("two")
+    assert either.settle() == []
+
+
+@pytest.mark.parametrize("pause", [False, True])
+def test_a_folder_deleted_and_made_again_is_still_watched(either, project, pause):
+    document = project.write("acceptance/a.md", "one")
+    either.watch(document.parent)
+    shutil.rmtree(document.parent)
+    if pause:
+        either.sees(document)
+    project.write("acceptance/a.md", "second")
+    either.sees(document)
+    document.write_text("the third")
+    either.sees(document)
+    assert either.monitor.polling == either.polls
+
+
+def test_a_folder_whose_parent_is_swapped_is_still_watched(watcher, project):
+    document = project.write("docs/acceptance/a.md", "one")
+    watcher.watch(project.root, project.root / "docs", document.parent)
+    (project.root / "docs").rename(project.root / "old")
+    project.write("docs/acceptance/a.md", "two")
+    watcher.sees(project.root / "docs")
+    document.write_text("three")
+    watcher.sees(document)
+
+
+def test_a_linked_folder_is_watched(either, project):
+    document = project.write("shared/a.md", "one")
+    link = project.root / "acceptance"
+    link.symlink_to(document.parent)
+    either.watch(link)
+    document.write_text("second")
+    either.sees(link / "a.md")
+
+
+def test_the_callback_may_watch_what_it_discovers(either, project):
+    either.watch(project.root)
+    either.react = lambda _: either.monitor.watch(top for top, _, _ in os.walk(project.root))
+    document = project.write("docs/acceptance/a.md", "one")
+    either.sees(document)
+    document.write_text("second")
+    either.sees(document)
+
+
+def test_the_callback_may_fail_or_stop_the_monitor(watcher, project, caplog):
+    watcher.watch(project.root)
+    watcher.react = lambda _: 1 / 0
+    watcher.sees(project.write("a.md", "one"))
+    assert "ZeroDivisionError" in caplog.text
+    watcher.react = lambda _: watcher.monitor.stop()
+    watcher.sees(project.write("b.md", "one"))
+    project.write("c.md", "one")
+    assert watcher.settle() == []
+
+
+def test_a_burst_is_merged_and_an_endless_one_is_still_reported(watcher, project):
+    watcher.watch(project.root)
+    writes, deadline = 0, time.monotonic() + PATIENCE
+    while watcher.reports.qsize() < 2:
+        assert time.monotonic() < deadline
+        project.write("a.md", str(writes := writes + 1))
+        time.sleep(0.002)
+    assert len(watcher.settle()) < writes / 2
+
+
+def test_whole_trees_share_a_watch(watcher, project, monkeypatch):
+    monkeypatch.setattr(monitor_events, "MOST_WATCHES", 4)
+    documents = [project.write(f"src/{n}/a.md", "one") for n in range(30)]
+    skipped = project.write("node_modules/a.md", "one")
+    threads = threading.active_count()
+    watcher.watch(project.root, project.root / "src", *(path.parent for path in documents))
+    assert not watcher.monitor.polling
+    assert threading.active_count() - threads < 10
+    skipped.write_text("two")
+    documents[-1].write_text("two")
+    assert watcher.reports.get(timeout=PATIENCE) == {str(documents[-1])}
+
+
+def test_folders_beyond_the_limit_are_polled(watcher, project, monkeypatch):
+    monkeypatch.setattr(monitor_events, "MOST_WATCHES", 2)
+    monkeypatch.setattr(monitor_polling, "TURN_SECONDS", 0)
+    documents = [project.write(f"{n}/a.md", "one") for n in range(5)]
+    watcher.watch(*(path.parent for path in documents))
+    assert watcher.monitor.polling
+    for document in documents:
+        document.write_text("second")
+        watcher.sees(document)
+
+
+def test_a_refused_watch_falls_back_to_polling(watcher, project, monkeypatch):
+    def refuse(*arguments, **options):
+        raise OSError(errno.ENOSPC, "inotify watch limit reached")
+
+    monkeypatch.setattr(Observer, "schedule", refuse)
+    watcher.watch(project.root)
+    assert watcher.monitor.polling
+    watcher.sees(project.write("a.md", "one"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "polls"), [("9p", True), ("fuse.sshfs", True), ("fuseblk", False), ("ext4", False)]
+)
+def test_remote_mounts_are_polled(watcher, project, tmp_path, monkeypatch, kind, polls):
+    device = project.root.stat().st_dev
+    table = tmp_path / "mountinfo"
+    table.write_text(f"36 35 {os.major(device)}:{os.minor(device)} / /c rw - {kind} C: rw\n")
+    monkeypatch.setattr(monitor_events, "MOUNT_TABLE", str(table))
+    watcher.watch(project.root)
+    assert watcher.monitor.polling == polls
