@@ -47,11 +47,11 @@ MUTANTS = (
     Mutant("commit", "takes no lock", "files",
            "fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)", "pass", "test_files"),
     Mutant("commit", "overwrites an editor's save", "files",
-           "if _identity(path) != identity:\n        return False\n    os.replace",
-           "os.replace", "test_files"),
+           "(exists and read_file(path) != before) or _identity(path) != identity", "False",
+           "test_files"),
     Mutant("commit", "writes in place", "files",
-           "os.replace(temporary, path)",
-           "open(path, 'wb').write(read_file(temporary))", "test_files"),
+           "if not _swap_in(temporary, path, before, patient):",
+           "if not open(path, 'wb').write(read_file(temporary)):", "test_files"),
 )
 # fmt: on
 

@@ -9,13 +9,15 @@ import time
 from _thread import get_ident
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from io import FileIO
 
 from ..model.errors import Refusal
 from ..model.limits import DOCUMENT_BYTES
+from .exchange import exchange, is_open_for_writing
 
 LOCK_SECONDS = 20.0
 _ATTEMPTS = 50
+_PATIENT_ATTEMPTS = 5  # After these, a program that just keeps the file open is not waited for.
+_RETRY_SECONDS = 0.005
 _SAVE_SECONDS = 0.05  # Long enough for an editor that has begun a save to finish it.
 _TEMPORARY_SUFFIX = ".criteria-review-tmp"
 _REMEDIES = {
@@ -96,9 +98,10 @@ def commit(path: str, transform: Callable[[bytes], bytes], create: bool = False)
         if create:
             os.makedirs(os.path.dirname(real), exist_ok=True)
         with folder_lock(os.path.dirname(real)):
-            for _ in range(_ATTEMPTS):
-                if _attempt(real, transform, create):
+            for attempt in range(_ATTEMPTS):
+                if _attempt(real, transform, create, attempt < _PATIENT_ATTEMPTS):
                     return
+                time.sleep(_RETRY_SECONDS)
     except OSError as error:
         raise Refusal(f"{path} was not written: {describe(error)}") from error
     raise Refusal(f"{path} was not written: it keeps changing; stop the other writer and retry")
@@ -117,7 +120,7 @@ def _identity(path: str) -> Identity:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _attempt(path: str, transform: Callable[[bytes], bytes], create: bool) -> bool:
+def _attempt(path: str, transform: Callable[[bytes], bytes], create: bool, patient: bool) -> bool:
     identity = _identity(path)
     exists = identity is not None or not create
     before = b""
@@ -136,51 +139,36 @@ def _attempt(path: str, transform: Callable[[bytes], bytes], create: bool) -> bo
     if exists and len(after) > DOCUMENT_BYTES:
         raise OSError(errno.EFBIG, f"it would pass the {DOCUMENT_BYTES >> 20} MB limit")
     try:
-        if exists:
-            return _replace(path, identity, before, after)
-        with _temporary(path, after, None) as temporary:
-            return _rename_if(None, temporary, path)
-    except FileNotFoundError:
-        return False
-
-
-def _replace(path: str, identity: Identity, before: bytes, after: bytes) -> bool:
-    """Put `after` in the file's place, unless someone else has changed it."""
-    with open(path, "rb", buffering=0) as old:
         # Renaming would replace a read-only file without complaint, and root may write to anything.
-        if not (os.fstat(old.fileno()).st_mode & 0o222 and os.access(path, os.W_OK)):
+        if exists and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
             message = f"{path} was not written: it is read-only; make it writable and try again"
             raise Refusal(message)
-        with _temporary(path, after, old) as temporary:
+        with _temporary(path, after, exists) as temporary:
             # Bytes catch an edit within one clock tick; the stat comes last to keep the gap small.
-            if _reread(old) != before or not _rename_if(identity, temporary, path):
+            if (exists and read_file(path) != before) or _identity(path) != identity:
                 return False
-        if _reread(old) == before:
-            return True
-        # A save began between the check and the rename, and went into the file that we displaced.
-        time.sleep(_SAVE_SECONDS)
-        identity = _identity(path)
-        if read_file(path) == after:
-            with _temporary(path, _reread(old), old) as temporary:
-                _rename_if(identity, temporary, path)
+            if not _swap_in(temporary, path, before, patient):
+                return False
+    except FileNotFoundError:
         return False
-
-
-def _reread(file: FileIO) -> bytes:
-    file.seek(0)
-    return file.readall()
-
-
-def _rename_if(identity: Identity, temporary: str, path: str) -> bool:
-    if _identity(path) != identity:
-        return False
-    os.replace(temporary, path)
     _sync_folder(os.path.dirname(path))
     return True
 
 
+def _swap_in(temporary: str, path: str, expected: bytes, patient: bool) -> bool:
+    """Put the new file in place, and the old one back if a save reached it since the check."""
+    if not exchange(temporary, path):
+        os.replace(temporary, path)
+        return True
+    with suppress(OSError):
+        if not (patient and is_open_for_writing(temporary)) and read_file(temporary) == expected:
+            return True
+    os.replace(temporary, path)
+    return False
+
+
 @contextmanager
-def _temporary(path: str, content: bytes, original: FileIO | None) -> Iterator[str]:
+def _temporary(path: str, content: bytes, replacing: bool) -> Iterator[str]:
     folder, name = os.path.split(path)
     # Under the lock one name serves, so the next write clears away what a killed one left.
     owner = "" if (get_ident(), folder) in _held else "." + os.urandom(4).hex()
@@ -189,11 +177,11 @@ def _temporary(path: str, content: bytes, original: FileIO | None) -> Iterator[s
         os.unlink(temporary)
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
     try:
-        with open(os.open(temporary, flags, 0o600 if original else 0o666), "wb") as file:
+        with open(os.open(temporary, flags, 0o600 if replacing else 0o666), "wb") as file:
             file.write(content)
             file.flush()
-            if original:
-                _copy_attributes(original.fileno(), file.fileno())
+            if replacing:
+                _copy_attributes(path, file.fileno())
             os.fsync(file.fileno())
         yield temporary
     finally:
@@ -201,9 +189,9 @@ def _temporary(path: str, content: bytes, original: FileIO | None) -> Iterator[s
             os.unlink(temporary)
 
 
-def _copy_attributes(source: int, target: int) -> None:
+def _copy_attributes(source: str, target: int) -> None:
     """Keep the group, owner, extended attributes (ACLs among them) and mode, as far as allowed."""
-    status = os.fstat(source)
+    status = os.stat(source)
     with suppress(OSError):
         os.fchown(target, -1, status.st_gid)  # On its own: only root may also give a file away.
     with suppress(OSError):

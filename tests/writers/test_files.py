@@ -155,23 +155,26 @@ def save_by_rename(path):
     os.rename(path.with_suffix(".swap"), path)
 
 
-@pytest.mark.parametrize(
-    ("moment", "save"),
-    [
-        ("fsync", save_in_place),
-        ("fsync", save_by_rename),
-        ("replace", save_in_place),
-    ],
-)
+@pytest.mark.parametrize("save", [save_in_place, save_by_rename])
+@pytest.mark.parametrize("moment", ["before the check", "after the check"])
 def test_a_save_during_our_write_is_kept(path, monkeypatch, moment, save):
-    real = getattr(os, moment)
+    if moment == "before the check":
+        module, name = os, "fsync"
+        monkeypatch.setattr(files, "exchange", lambda *_: False)  # The check must do it alone.
+    else:
+        module, name = files, "exchange"
+        twin = path.parent.with_name("twin.md")
+        twin.write_bytes(path.read_bytes())
+        if not files.exchange(str(twin), str(path)):
+            pytest.skip("this system cannot swap files")
+    real = getattr(module, name)
 
     def interrupted(*arguments):
-        monkeypatch.setattr(os, moment, real)
+        monkeypatch.setattr(module, name, real)
         save(path)
         return real(*arguments)
 
-    monkeypatch.setattr(os, moment, interrupted)
+    monkeypatch.setattr(module, name, interrupted)
     commit(str(path), add_line)
     assert_alone(path, b"new\nours\n")
 
@@ -187,6 +190,25 @@ def test_a_half_finished_save_is_waited_for(path, monkeypatch, begin_save):
     monkeypatch.setattr(files.time, "sleep", lambda _: path.write_bytes(b"new\n"))
     commit(str(path), needs_content)
     assert_alone(path, b"new\nours\n")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who has a file open")
+def test_a_writer_that_has_opened_the_file_is_waited_for(path, monkeypatch):
+    with path.open("ab") as appender:
+
+        def finish(_):
+            appender.write(b"theirs\n")
+            appender.close()
+
+        monkeypatch.setattr(files.time, "sleep", finish)
+        commit(str(path), add_line)
+    assert_alone(path, b"old\ntheirs\nours\n")
+
+
+def test_a_program_that_keeps_the_file_open_does_not_block_us(path):
+    with path.open("ab"):
+        commit(str(path), add_line)
+    assert_alone(path, b"old\nours\n")
 
 
 def test_a_file_that_never_settles_is_left_to_the_other_writer(path):
