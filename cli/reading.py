@@ -41,10 +41,10 @@ def list_(arguments: Namespace) -> None:
 
 def _project_json(catalog: Catalog) -> dict[str, Any]:
     project, kinds = catalog.project, catalog.kinds
-    counts = dict.fromkeys((*STATUSES, UNTRACKED_LABEL), 0)
+    counts: dict[str, int] = dict.fromkeys((*STATUSES, UNTRACKED_LABEL), 0)
     for (label, _), number in kinds.items():
         counts[label] = counts.get(label, 0) + number
-    missing = any(problem.rule == "missing-root" for problem in catalog.problems)
+    missing = catalog.is_missing
     return {
         "name": project.name,
         "path": project.root,

@@ -40,7 +40,7 @@ def demo(arguments: Namespace) -> int:
 
 
 def on_terminal() -> bool:
-    return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
 
 
 def launch(projects: list[Project], shown: Project | None, read_only: bool = False) -> int:
@@ -52,4 +52,6 @@ def launch(projects: list[Project], shown: Project | None, read_only: bool = Fal
 
     app = Workstation(catalogs, shown, read_only)
     app.run()
+    for draft in app.editor.unstored_drafts():
+        warn(f"this draft could not be stored; copy it from here. {draft}")
     return app.return_code or 0

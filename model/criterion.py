@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from .errors import Problem
-from .state import ACCEPTED, LOOK_NOW, STATUSES, Note, State
+from .state import ACCEPTED, FLAGS, LOOK_NOW, STATUSES, Note, State, tag_name
 from .wording import Wording, digest
 
 Table = tuple[tuple[str, ...], ...]
@@ -16,6 +16,7 @@ CONTEXT, ACTION, OUTCOME = "context", "action", "outcome"
 MISSING, INFERRED, SOURCED = INTENT_KINDS = ("missing", "inferred", "sourced")
 
 _CITATION = re.compile(r"https?://|#\d|(?:\w\w|[/\\]\w|\b\w(?=\.\w\w))\.[A-Za-z][A-Za-z0-9]{0,7}\b")
+_OUR_TAGS = (*FLAGS, "status:", "persona:", "verified:", "commit:", "wording:")
 _STATUS_RANK = {status: rank for rank, status in enumerate(STATUSES, 1)}
 
 
@@ -105,6 +106,12 @@ class Criterion(NamedTuple):
     @property
     def persona(self) -> str | None:
         return self.values.get("persona") or None
+
+    @property
+    def other_tags(self) -> list[str]:
+        """Give the tags that mean nothing to us."""
+        ours = (*_OUR_TAGS, (self.id or "").lower())
+        return [tag for tag in self.state.tags if tag_name(tag) not in ours]
 
     @property
     def fingerprint(self) -> str:

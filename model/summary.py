@@ -30,6 +30,7 @@ class Summary(NamedTuple):
     """`kinds` counts the criteria by (label, marks); `keys` is lower-case, one to a line."""
 
     source: str
+    title: str
     kinds: dict[tuple[str, int], int]
     risk: int
     queued: int
@@ -65,9 +66,17 @@ def summarise(document: Document, rows: list[Row]) -> Summary:
         kinds[row.label, row.marks] = kinds.get((row.label, row.marks), 0) + 1
     risks = [document.criteria[row.position].risk for row in rows if row.marks & QUEUED]
     keys = "\n".join(row.key for row in rows).lower()
+    risk = min(risks, default=_NO_RISK)
     return Summary(
-        document.source, kinds, min(risks, default=_NO_RISK), len(risks), keys, document.problems
+        document.source, _title_of(document), kinds, risk, len(risks), keys, document.problems
     )
+
+
+def _title_of(document: Document) -> str:
+    """Name a document by its feature, or by its file if it has none or several."""
+    features = {item.setting.feature for item in document.criteria}
+    only = features.pop() if len(features) == 1 else None
+    return only or document.source.rpartition("/")[2]
 
 
 def search_text(document: Document) -> str:

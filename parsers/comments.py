@@ -59,7 +59,9 @@ def note_in(comment: str) -> Note | None:
     match = _REVIEW.match(comment)
     if not match:
         return None
-    return Note((match[1] or "").strip() or None, unescape(comment[match.end() :].strip()))
+    return Note(
+        unescape((match[1] or "").strip()) or None, unescape(comment[match.end() :].strip())
+    )
 
 
 def intent_in(comment: str) -> str | None:
@@ -79,7 +81,7 @@ def read_hash_note(lines: list[str], row: int, stop: int) -> tuple[Note, Span] |
     while last + 1 < stop and (following := lines[last + 1].lstrip()).startswith("# |"):
         parts.append(following[3:].removeprefix(" "))
         last += 1
-    note = Note(match[1].strip(), unescape("\n".join(parts).strip()))
+    note = Note(unescape(match[1].strip()), unescape("\n".join(parts).strip()))
     return note, Span(row, column, last, len(lines[last]))
 
 

@@ -256,6 +256,7 @@ class Scanner:
 
     def _following(self, row: int, stop: int) -> Iterator[str]:
         texts = filter(None, (self.lines[later].strip() for later in range(row + 1, stop)))
+        texts = (text for text in texts if not text.startswith("# |"))  # A note may be any length.
         return (text for text in islice(texts, _LOOKAHEAD) if not text.startswith(("# ", "<!--")))
 
     def _next_text(self, row: int, stop: int) -> str:

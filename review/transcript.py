@@ -5,11 +5,14 @@ from unicodedata import combining, east_asian_width
 
 from ..model.criterion import Criterion, Step, Table
 
-TEXT, KEYWORD, SECTION, PROSE, BORDER, HEADER, LITERAL = (
-    *("text", "keyword", "section", "prose", "border", "header", "literal"),
-)
+TEXT, KEYWORD, SECTION, PROSE = "text", "keyword", "section", "prose"
+BORDER, HEADER, LITERAL = "border", "header", "literal"
 Line = list[tuple[str, str]]
-"""Pieces of text, each with its role. A line that wraps hangs below its last piece."""
+"""Pieces of text, each with its role."""
+HANG = ("", "hang")
+"""In a line that wraps, the later rows start below this point."""
+GUTTER = ("", "gutter")
+"""Like HANG, but what stands before it is repeated on each row."""
 
 
 def transcript(criterion: Criterion) -> Iterator[Line]:
@@ -28,7 +31,7 @@ def transcript(criterion: Criterion) -> Iterator[Line]:
     for examples in criterion.examples:
         yield []
         yield [(examples.keyword + (f": {examples.name}" if examples.name else ""), SECTION)]
-        yield from ([("  ", TEXT), (text, PROSE)] for text in examples.description)
+        yield from ([("  ", TEXT), HANG, (text, PROSE)] for text in examples.description)
         yield from _table(examples.table, "  ", headed=True)
 
 
@@ -43,13 +46,13 @@ def _steps(steps: tuple[Step, ...], margin: int) -> Iterator[Line]:
     below = " " * (margin + 2)
     for step in steps:
         padding = " " * (margin + 2 - cells(step.keyword))
-        yield [(padding, TEXT), (step.keyword, KEYWORD), (step.text, TEXT)]
-        yield from ([(below, TEXT), (text, PROSE)] for text in step.details)
+        yield [(padding, TEXT), (step.keyword, KEYWORD), HANG, (step.text, TEXT)]
+        yield from ([(below, TEXT), HANG, (text, PROSE)] for text in step.details)
         yield from _table(step.table, below, headed=False)
         if step.doc_string:
             yield [(below, TEXT), ('"""' + step.doc_string.media_type, BORDER)]
             for text in step.doc_string.text.split("\n"):
-                yield [(below, TEXT), (text.expandtabs(4), LITERAL)]
+                yield [(below, TEXT), HANG, (text.expandtabs(4), LITERAL)]
             yield [(below, TEXT), ('"""', BORDER)]
 
 
@@ -60,7 +63,7 @@ def _table(table: Table, indent: str, headed: bool) -> Iterator[Line]:
         for column, cell in enumerate(row):
             widths[column] = min(max(widths.get(column, 0), cells(cell)), 60)
     for number, row in enumerate(rows):
-        line: Line = [(indent, TEXT), ("│", BORDER)]
+        line: Line = [(indent, TEXT), ("│", BORDER), HANG]
         for column, cell in enumerate(row):
             padded = f" {cell}{' ' * (widths[column] - cells(cell))} "
             line += [(padded, HEADER if headed and not number else LITERAL), ("│", BORDER)]

@@ -64,6 +64,18 @@ class Catalog:
         entries = {**self.entries, source: read_entry(self.project, source, None)}
         return self._successor(entries, self._found, self._memos)
 
+    def is_same_reading(self, other: "Catalog") -> bool:
+        return (
+            self.project == other.project
+            and self._found.problems == other._found.problems
+            and len(self.entries) == len(other.entries)
+            and all(entry is other.entries.get(source) for source, entry in self.entries.items())
+        )
+
+    @property
+    def is_missing(self) -> bool:
+        return any(problem.rule == "missing-root" for problem in self._found.problems)
+
     def summaries(self) -> list[Summary]:
         return [entry.summary for entry in self.entries.values()]
 

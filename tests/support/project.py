@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -40,6 +41,9 @@ class Project:
 
     def read(self, name):
         return (self.root / name).read_bytes().decode()
+
+    def without_fingerprints(self, name):
+        return re.sub(r" @wording:[0-9a-f]{8}", "", self.read(name))
 
     def git(self, *arguments):
         done = subprocess.run(["git", *arguments], cwd=self.root, capture_output=True, text=True)

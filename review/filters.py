@@ -1,0 +1,70 @@
+"""Ways to narrow what the workstation lists."""
+
+from collections.abc import Callable, Container
+from typing import NamedTuple
+
+from ..model.state import STATUSES
+from ..model.summary import (
+    FLAGGED,
+    QUEUED,
+    SEARCH_SEPARATOR,
+    UNTRACKED,
+    WITH_AGENT,
+)
+from ..workspace.catalog import Catalog
+
+Narrowing = Callable[[Catalog, str], Container[int] | None]
+"""Gives the positions that pass in one document, or None when they all do."""
+
+
+class View(NamedTuple):
+    """A choice of items by their label and marks."""
+
+    name: str
+    title: str
+    admits: Callable[[str, int], bool]
+
+
+def _marked(name: str, title: str, mark: int) -> View:
+    return View(name, title, lambda _, marks: bool(marks & mark))
+
+
+def labelled(label: str) -> View:
+    return View(label, label.capitalize(), lambda other, _: other == label)
+
+
+QUEUE = _marked("queue", "Queue", QUEUED | WITH_AGENT)
+EVERYTHING = View("all", "Everything", lambda _, __: True)
+PROBLEMS = View("problems", "Problems", lambda _, __: False)
+LOOKING = _marked("looknow", "LOOK NOW", FLAGGED)
+WAITING = _marked("review", "With the agent", WITH_AGENT)
+VIEWS = (
+    QUEUE,
+    EVERYTHING,
+    LOOKING,
+    WAITING,
+    _marked("untracked", "Untracked", UNTRACKED),
+    *map(labelled, STATUSES),
+    PROBLEMS,
+)
+
+
+def holding_words(text: str) -> Narrowing:
+    """Pass items that hold every word, in their tags, wording, notes or path."""
+    words = text.lower().split()
+    separator = SEARCH_SEPARATOR.encode()
+
+    def positions(catalog: Catalog, source: str) -> Container[int] | None:
+        path, search = source.lower(), catalog.entries[source].search
+        needles = [word.encode("utf-8", "replace") for word in words if word not in path]
+        if not needles:
+            return None
+        if not all(needle in search for needle in needles):
+            return ()
+        parts = search.split(separator)
+        passing = range(len(parts))
+        for needle in needles:
+            passing = [position for position in passing if needle in parts[position]]
+        return None if len(passing) == len(parts) else set(passing)
+
+    return positions

@@ -1,0 +1,54 @@
+"""Finding the same item again after its document has changed."""
+
+from difflib import SequenceMatcher
+
+from ..model.summary import Row
+from ..workspace.catalog import Catalog
+from .listing import Listed
+
+
+def follow(listed: Listed, before: Catalog, after: Catalog) -> Listed | None:
+    """Give the item as the newer catalog has it, wherever it has moved, or None if it is gone."""
+    if listed.problem:
+        return listed if listed.problem in after.problems else None
+    source, row = listed.source, listed.row
+    old = before.rows(source) if source in before.entries else []
+    new = after.rows(source) if source in after.entries else []
+    if found := _same_key(row, old, new):
+        return listed._replace(row=found)
+    if row.id:
+        elsewhere = after.sources_holding(row.key)
+    else:
+        # The path is part of a derived key, so a renamed file is known only by being new.
+        elsewhere = [] if new else [name for name in after.entries if name not in before.entries]
+    for other in elsewhere:
+        for candidate in after.rows(other):
+            if candidate.key.lower() == row.key.lower() if row.id else candidate.title == row.title:
+                return listed._replace(source=other, row=candidate)
+    found = _successor(row, old, new)
+    return listed._replace(row=found) if found else None
+
+
+def _same_key(row: Row, old: list[Row], new: list[Row]) -> Row | None:
+    twins = [other.position for other in old if other.key == row.key]
+    holders = [other for other in new if other.key.lower() == row.key.lower()]
+    which = twins.index(row.position) if row.position in twins else 0
+    return holders[min(which, len(holders) - 1)] if holders else None
+
+
+def _successor(row: Row, old: list[Row], new: list[Row]) -> Row | None:
+    """Of the keys that are new, choose the one that took this item's place."""
+    known = {other.key for other in old}
+    arrivals = [other for other in new if other.key not in known]
+    if same_title := [other for other in arrivals if other.title == row.title]:
+        return min(same_title, key=lambda other: abs(other.position - row.position))
+    positions = {other.key: other.position for other in new}
+    above = [positions[other.key] for other in old[: row.position] if other.key in positions]
+    below = [positions[other.key] for other in old[row.position :] if other.key in positions]
+    low, high = above[-1] if above else -1, below[0] if below else len(new)
+    in_place = [other for other in arrivals if low < other.position < high][:200]
+
+    def likeness(other: Row) -> float:
+        return SequenceMatcher(None, row.title[:200], other.title[:200]).ratio()
+
+    return max(in_place, key=likeness, default=None)

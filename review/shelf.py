@@ -1,0 +1,84 @@
+"""The catalogs that a workstation has open, and the documents lately read from them."""
+
+from collections.abc import Iterable
+
+from ..model.errors import Refusal
+from ..workspace.catalog import Catalog
+from ..workspace.datafiles import read_text
+from ..workspace.index import Entry
+from ..workspace.registry import Project
+from .following import follow
+from .listing import Listed
+from .lookup import Located, locate_all
+
+_DOCUMENTS_KEPT = 8
+_EXCERPT_REACH = 4
+
+
+class Shelf:
+    def __init__(self, catalogs: list[Catalog]) -> None:
+        self.catalogs = catalogs
+        self._read: dict[tuple[str, str], tuple[Entry | None, list[Located]]] = {}
+
+    def catalog_of(self, project: Project) -> Catalog | None:
+        return next((each for each in self.catalogs if each.project.root == project.root), None)
+
+    def items_in(self, project: Project, source: str) -> list[Located]:
+        catalog = self.catalog_of(project)
+        if catalog is None:
+            return []
+        name, entry = (project.root, source), catalog.entries.get(source)
+        if name not in self._read or self._read[name][0] is not entry:
+            if len(self._read) >= _DOCUMENTS_KEPT:
+                del self._read[next(iter(self._read))]
+            self._read[name] = entry, locate_all(catalog.project, catalog.document(source))
+        return self._read[name][1]
+
+    def locate(self, listed: Listed) -> Located | None:
+        """Read the criterion behind a row. The file may be a moment newer than the row."""
+        items = [] if listed.problem else self.items_in(listed.project, listed.source)
+        row = listed.row
+        holders = [item for item in items if item.key == row.key]
+        return min(holders, key=lambda item: abs(item.position - row.position), default=None)
+
+    def excerpt(self, listed: Listed) -> list[tuple[int, str]]:
+        try:
+            text = read_text(listed.project.path(listed.source)) or ""
+        except Refusal:
+            return []
+        lines = list(enumerate(text.split("\n")[:-1], 1))
+        line = listed.row.line
+        return lines[max(line - 1 - _EXCERPT_REACH, 0) : line + _EXCERPT_REACH]
+
+    def differs_from(self, catalogs: list[Catalog]) -> bool:
+        """Say whether anything was read again. Only then can there be something new to show."""
+        return len(catalogs) != len(self.catalogs) or not all(
+            map(Catalog.is_same_reading, catalogs, self.catalogs)
+        )
+
+    def replace(self, catalogs: list[Catalog], listed: Listed | None) -> Listed | None:
+        """Take newer catalogs, and give the listed item as they have it."""
+        before = self.catalog_of(listed.project) if listed else None
+        self.catalogs = catalogs
+        after = self.catalog_of(listed.project) if listed else None
+        return follow(listed, before, after) if listed and before and after else None
+
+    def reread(self, project: Project, source: str, listed: Listed | None) -> Listed | None:
+        catalogs = [
+            each.with_reread(source) if each.project.root == project.root else each
+            for each in self.catalogs
+        ]
+        return self.replace(catalogs, listed)
+
+    def draft_name(self, item: Located, drafts: Iterable[str]) -> str:
+        """Name an item's draft. One whose own item was reworded is taken over, not stranded."""
+        source = item.criterion.source
+        name = item.criterion.id or f"{source}#{item.key}"
+        if name in drafts:
+            return name
+        keys = {other.key for other in self.items_in(item.project, source)}
+        places = (draft.rpartition("#") for draft in drafts)
+        stranded = (
+            f"{path}#{key}" for path, _, key in places if path == source and key not in keys
+        )
+        return next(stranded, name)

@@ -1,0 +1,89 @@
+import os
+
+import pytest
+
+from support import CASES
+from support.project import scenario
+from support.station import opened
+
+GATES = "acceptance/gates.md"
+FIRST, SECOND = scenario("@GATE-IN-001 @status:derived", "In"), scenario("", "Out")
+
+
+@pytest.mark.parametrize("polling", ["", "1"])
+async def test_a_save_by_rename_or_by_delete_shows(project, monkeypatch, polling):
+    monkeypatch.setenv("CRITERIA_REVIEW_POLL", polling)
+    original = (CASES / "watch-replace.md").read_text()
+    path = project.write(GATES, original)
+    async with opened(project) as station:
+        selected = station.selected
+        flagged = original.replace("@status:", "@looknow @status:", 1)
+        os.replace(project.write("acceptance/.gates.md.tmp", flagged), path)
+        await station.sees("LOOK NOW")
+        path.unlink()
+        project.write(GATES, original)
+        await station.stops_seeing("LOOK NOW")
+        await station.until(lambda: station.selected == selected)
+        assert "tmp" not in station.screen()
+
+
+async def test_an_empty_project_teaches_and_then_notices_its_first_folder(project):
+    async with opened(project) as station:
+        assert "@status:proposed" in station.screen()
+        project.write("web/shop/acceptance/new/gates.md", FIRST)
+        await station.until(lambda: station.selected == "GATE-IN-001")
+
+
+async def test_a_git_checkout_shows(project):
+    project.write(GATES, FIRST)
+    project.commit()
+    project.git("checkout", "-qb", "turnstile")
+    project.write(GATES, FIRST + SECOND)
+    project.commit()
+    async with opened(project) as station:
+        assert "turnstile" in station.screen() and "Out" in station.screen()
+        project.git("checkout", "-q", "main")
+        await station.stops_seeing("Out")
+        await station.stops_seeing("turnstile")
+
+
+async def test_the_selection_follows_an_item_to_another_file(project):
+    project.write(GATES, SECOND + FIRST)
+    async with opened(project) as station:
+        await station.press("j")
+        project.write("acceptance/moved.md", FIRST)
+        project.write(GATES, SECOND)
+        await station.sees("acceptance/moved.md:3")
+        assert station.selected == "GATE-IN-001"
+
+
+async def test_rewording_keeps_the_selection_and_the_draft(project, monkeypatch):
+    monkeypatch.setattr("criteria_review.tui.criteria_tab.GUARD_SECONDS", 0)
+    project.write(GATES, FIRST + SECOND)
+    async with opened(project) as station:
+        await station.press("j", "n", *"Which way?")
+        project.write(GATES, scenario("", "New") + FIRST + scenario("", "Out again", "it opens"))
+        await station.sees("reworded")
+        await station.press("ctrl+s")
+    notes = {item["title"]: len(item["notes"]) for item in project.json("queue")["items"]}
+    assert notes == {"New": 0, "In": 0, "Out again": 1}
+
+
+@pytest.mark.parametrize("edit", [FIRST.replace("charged", "waived") + SECOND, SECOND])
+async def test_no_decision_is_taken_on_words_that_have_just_appeared(project, monkeypatch, edit):
+    monkeypatch.setattr("criteria_review.tui.criteria_tab.GUARD_SECONDS", 60)
+    project.write(GATES, FIRST + SECOND)
+    async with opened(project) as station:
+        project.write(GATES, edit)
+        await station.until(lambda: "reworded" in station.screen() or "left" in station.screen())
+        await station.press("a")
+        await station.sees("Not done")
+    assert project.read(GATES) == edit
+
+
+async def test_words_not_yet_on_screen_are_not_accepted(project):
+    project.write(GATES, FIRST)
+    async with opened(project) as station:
+        project.write(GATES, edit := FIRST.replace("charged", "waived"))
+        station.app.invoke("accept")  # At once, before the edit can have been noticed.
+    assert project.read(GATES) == edit

@@ -1,0 +1,113 @@
+"""The detail pane's text for a criterion, for a problem, and for a project with nothing in it."""
+
+import re
+from collections.abc import Iterator
+
+from ..model.criterion import INFERRED, MISSING, SOURCED, Criterion
+from ..model.errors import Problem
+from ..model.state import AGENT, LOOK_NOW, REVIEW, Note
+from ..model.summary import UNTRACKED_LABEL
+from ..review.transcript import GUTTER, HANG, TEXT, Line, transcript
+from .labels import tone_of
+from .tab import Detail
+
+_VALUE = re.compile(r'("[^"]{0,200}"|<[^<>\s][^<>]{0,60}>)')
+_INTENT_TONES = {MISSING: "warning", INFERRED: "warning", SOURCED: "good"}
+_DOT = (" · ", "quiet")
+
+
+def heading_of(criterion: Criterion, label: str) -> Line:
+    heading: Line = [(criterion.id, "title"), _DOT] if criterion.id else []
+    heading.append((label, tone_of(label)))
+    if label == UNTRACKED_LABEL and criterion.status:
+        heading.append((f" ({criterion.status}, no ID)", "quiet"))
+    if LOOK_NOW in criterion.flags:
+        heading += [_DOT, (" LOOK NOW ", "urgent badge")]
+    elif REVIEW in criterion.flags:
+        heading += [_DOT, ("with the agent", "quiet")]
+    return heading + ([_DOT, (criterion.persona, "text")] if criterion.persona else [])
+
+
+def fact(name: str, *pieces: tuple[str, str]) -> Line:
+    return [(f"{name:<9}", "quiet"), HANG, *pieces]
+
+
+def opening(criterion: Criterion) -> Iterator[Line]:
+    setting = criterion.setting
+    yield [(criterion.title or "(untitled)", "title")]
+    within = " › ".join(filter(None, (setting.feature, setting.rule)))
+    yield [(criterion.place, "quiet"), *([_DOT, (within, "quiet")] if within else [])]
+
+
+def wording(criterion: Criterion) -> Iterator[Line]:
+    for line in transcript(criterion):
+        yield [piece for text, role in line for piece in _highlighted(text, role)]
+
+
+def facts(criterion: Criterion) -> Iterator[Line]:
+    kind = criterion.intent_kind
+    intent = [_DOT, (criterion.intent, "text")] if criterion.intent else []
+    if (criterion.intent or "").lower().startswith(INFERRED):
+        intent = [(intent[1][0][len(INFERRED) :], "text")] if kind == INFERRED else intent
+    yield fact("intent", (kind, _INTENT_TONES[kind]), *intent)
+    values = criterion.values
+    if watched := " at ".join(filter(None, (values.get("verified"), values.get("commit")))):
+        yield fact("verified", (watched, "text"))
+    if labels := criterion.other_tags:
+        yield fact("tags", (" ".join(labels), "text"))
+    for number, text in enumerate(criterion.setting.description):
+        yield fact("" if number else "context", (text, "prose"))
+
+
+def discussion(notes: tuple[Note, ...]) -> Iterator[Line]:
+    for note in notes:
+        tone = "warning" if note.author == AGENT else "accent"
+        gutter = [("▎", tone), GUTTER]
+        date = [_DOT, (note.date, "quiet")] if note.date else []
+        yield []
+        yield [*gutter, (note.author or "note", f"{tone} bold"), *date]
+        yield from ([*gutter, (text.expandtabs(4), "text")] for text in note.text.split("\n"))
+
+
+def problem_detail(problem: Problem, excerpt: list[tuple[int, str]]) -> Detail:
+    lines: list[Line] = [[(f"{problem.source}:{problem.line}", "title")], []]
+    lines += [[(problem.message[:1].upper() + problem.message[1:] + ".", "text")], []]
+    for number, text in excerpt:
+        mark, tone = (">", "bad") if number == problem.line else (" ", "quiet")
+        lines.append([(f"{mark}{number:>5} │ ", tone), HANG, (text.expandtabs(4)[:2000], tone)])
+    return Detail([("problem", "bad"), _DOT, (problem.rule, "text")], lines)
+
+
+def first_steps(root: str) -> Detail:
+    """Teach the format, since there is nothing to review yet."""
+    steps = (
+        ("Given ", "a guest with two items in the basket"),
+        ("When ", "they sign in"),
+        ("Then ", "the basket still holds both"),
+    )
+    example: list[Line] = [
+        [("## Feature: Basket", "section")],
+        [("<!-- intent: docs/basket.md:31 -->", "quiet")],
+        [("```gherkin", "quiet")],
+        [("@CART-MERGE-001 @status:proposed @persona:Shopper", "value")],
+        [("Scenario: ", "keyword"), ("A basket survives signing in", "text")],
+        *([("  " + keyword, "keyword"), (text, "text")] for keyword, text in steps),
+        [("```", "quiet")],
+    ]
+    lines: list[Line] = [
+        [(f"There are no scenarios in {root} yet.", "title")],
+        [("Save one as ", "text"), ("acceptance/cart.md", "value"), (" and it appears:", "text")],
+        [],
+        *([("  ▎ ", "border"), GUTTER, *line] for line in example),
+        [],
+        [("Any .md or .feature file below acceptance/ or ui-qa/ is read.", "quiet")],
+        [("criteria-review open PATH", "value"), (" reads others.", "quiet")],
+        [("criteria-review demo", "value"), (" opens an example project.", "quiet")],
+    ]
+    return Detail([("Getting started", "title")], lines)
+
+
+def _highlighted(text: str, role: str) -> Line:
+    if role != TEXT or not ('"' in text or "<" in text):
+        return [(text, role)]
+    return [(part, "value" if n % 2 else role) for n, part in enumerate(_VALUE.split(text))]

@@ -1,0 +1,136 @@
+"""The one table of actions. Key handling, the footer, the help and the palette all come from it."""
+
+from typing import Any, NamedTuple
+
+from textual.keys import Keys
+
+from ..model.errors import Refusal
+
+MOVE, DECIDE, FIND, EDITOR, GENERAL = "Move", "Decide", "Find", "In the note editor", "General"
+
+
+class Action(NamedTuple):
+    """Done by the method `do_<name>`. It stands in the footer if it has a `label`."""
+
+    name: str
+    keys: tuple[str, ...]
+    description: str
+    group: str
+    label: str = ""
+    writes: bool = False
+
+
+def _group(group: str, *rows: tuple[str, ...], writes: bool = False) -> tuple[Action, ...]:
+    return tuple(
+        Action(name, tuple(keys.split()), description, group, "".join(label), writes)
+        for name, keys, description, *label in rows
+    )
+
+
+ACTIONS = (
+    *_group(
+        DECIDE,
+        ("accept", "a", "Accept: this is what the software should do", "accept"),
+        ("verify", "v", "Mark verified: you watched it happen", "verified"),
+        ("reject", "d", "Send back to derived", "derived"),
+        ("note", "n", "Write a note, and hand the item to the agent", "note"),
+        ("handled", "H", "Mark the discussion handled, retiring its notes", "handled"),
+        ("look_now", "L", "Toggle @looknow", "look now"),
+        ("review", "R", "Toggle @review"),
+        writes=True,
+    ),
+    *_group(
+        FIND,
+        ("filter", "/", "Filter as you type", "filter"),
+        ("view", "s", "Filter by status", "status"),
+        ("project", "P", "Switch project"),
+        ("back", "escape", "Clear the filter, or back out one level"),
+        ("reload", "r", "Reload, and sort the documents afresh"),
+    ),
+    *_group(
+        MOVE,
+        ("down", "j down", "Next item"),
+        ("up", "k up", "Previous item"),
+        ("first", "g home", "First item"),
+        ("last", "G end", "Last item"),
+        ("page_down", "ctrl+d pagedown", "Half a page down"),
+        ("page_up", "ctrl+u pageup", "Half a page up"),
+        ("next_document", "]", "Next document"),
+        ("previous_document", "[", "Previous document"),
+        ("scroll_down", "J", "Scroll the detail down"),
+        ("scroll_up", "K", "Scroll the detail up"),
+        ("pane", "tab shift+tab", "Switch between the list and the detail"),
+        ("zoom", "z enter", "Give the detail the whole window, or give it back"),
+    ),
+    *_group(
+        GENERAL,
+        ("copy", "y", "Copy the ID"),
+        ("theme", "T", "Choose a theme"),
+        ("palette", "ctrl+p :", "Open the command palette"),
+        ("help", "? f1", "Show the keys", "help"),
+        ("quit", "q ctrl+c ctrl+q", "Quit"),
+    ),
+    *_group(
+        EDITOR,
+        ("save_note", "ctrl+s f2", "Save", "save"),
+        ("leave_note", "escape", "Close, keeping the draft", "keep the draft"),
+    ),
+)
+
+_NAMED_KEYS = {key.value.rpartition("+")[2] for key in Keys}
+_MODIFIERS = {"ctrl", "shift", "alt"}
+_SHOWN_AS = {"escape": "esc", "left": "←", "right": "→", "up": "↑", "down": "↓"}
+
+
+class Keymap:
+    """`remapped` gives some actions other keys: one, a list, or none."""
+
+    def __init__(self, remapped: dict[str, Any]) -> None:
+        self.actions = {action.name: action for action in ACTIONS}
+        chosen = {name: _keys_in(name, keys) for name, keys in remapped.items()}
+        for name in chosen.keys() - self.actions.keys():
+            raise Refusal(f"settings: keys: there is no action {name!r}; see docs/keys.md")
+        for name, action in self.actions.items():
+            # A key that is given to one action is taken from those that have it by default.
+            taken = [
+                key
+                for other, keys in chosen.items()
+                for key in keys
+                if (self.actions[other].group == EDITOR) == (action.group == EDITOR)
+            ]
+            kept = tuple(key for key in action.keys if key not in taken)
+            self.actions[name] = action._replace(keys=chosen.get(name, kept))
+
+    def bound_to(self, key: str, in_editor: bool = False) -> list[Action]:
+        return [
+            action
+            for action in self.actions.values()
+            if key in action.keys and (action.group == EDITOR) == in_editor
+        ]
+
+    def shown(self, name: str, every: bool = False) -> str:
+        keys = self.actions[name].keys[: None if every else 1]
+        return " ".join(map(_shown, keys))
+
+
+def canonical(key: str, character: str | None = None) -> str:
+    """Turn Textual's name for a key into the table's, where `/` is not `slash`."""
+    if key.startswith("shift+") and len(key) == len("shift+a"):
+        return key[-1].upper()
+    typed = character and character.isprintable() and character != " " and "+" not in key
+    return character if character and typed else key
+
+
+def _shown(key: str) -> str:
+    modifiers, plus, base = key.rpartition("+") if len(key) > 1 else ("", "", key)
+    return modifiers + plus + _SHOWN_AS.get(base, base)
+
+
+def _keys_in(name: str, value: Any) -> tuple[str, ...]:
+    words = value if isinstance(value, list) else [] if value is None else str(value).split()
+    keys = tuple(canonical("escape" if word == "esc" else str(word)) for word in words)
+    for key in keys:
+        *modifiers, base = key.split("+") if len(key) > 1 else [key]
+        if not (set(modifiers) <= _MODIFIERS and (len(base) == 1 or base in _NAMED_KEYS)):
+            raise Refusal(f"settings: keys: {name}: {key!r} is no key; write x, ctrl+x or f2")
+    return keys

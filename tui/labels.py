@@ -1,0 +1,16 @@
+"""The colour that goes with each word of state. The word is always shown as well."""
+
+from ..model.state import ACCEPTED, DERIVED, PROPOSED, VERIFIED
+from ..model.summary import UNTRACKED_LABEL
+
+_TONES = {
+    PROPOSED: "special",
+    DERIVED: "accent",
+    VERIFIED: "value",
+    ACCEPTED: "good",
+    UNTRACKED_LABEL: "quiet",
+}
+
+
+def tone_of(label: str) -> str:
+    return _TONES.get(label, "bad")

@@ -1,0 +1,122 @@
+"""What opens over the panes: a list to choose from, and a page to read.
+
+They are always mounted and take keys at once, so nothing typed ahead can reach the panes below.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from textual import events
+from textual.content import Content
+from textual.strip import Strip
+from textual.widget import Widget
+
+from ..review.transcript import Line
+from .drawing import clean, shorten, spread, strip_of
+from .prose import Prose
+
+_MOST_CHOICES = 14
+_STEPS = {"down": 1, "ctrl+n": 1, "tab": 1, "up": -1, "ctrl+p": -1, "shift+tab": -1}
+
+
+def typed_into(text: str, event: events.Key) -> str:
+    """Apply a key to a one-line field."""
+    if event.key == "backspace":
+        return text[:-1]
+    if event.key == "ctrl+u":
+        return ""
+    if event.key == "ctrl+w":
+        return text[: text.rstrip().rfind(" ") + 1]
+    return text + (event.character or "") if event.is_printable else text
+
+
+class Choice(NamedTuple):
+    title: str
+    aside: str
+    pick: Callable[[], object]
+
+
+class Chooser(Widget):
+    """Typing narrows the choices. `j` and `k` move too, until something is typed."""
+
+    def __init__(self, perform: Callable[[Callable[[], object]], None]) -> None:
+        super().__init__()
+        self.display = False
+        self._perform = perform
+        self._choices: list[Choice] = []
+        self._query, self._cursor = "", 0
+
+    def open(self, title: str, choices: list[Choice], cursor: int = 0) -> None:
+        self._choices, self._query, self._cursor = choices, "", cursor
+        self.border_title = Content(clean(title))
+        self.styles.height = min(len(choices), _MOST_CHOICES) + 3
+        self.display = True
+        self.refresh()
+
+    def take_key(self, event: events.Key) -> None:
+        step = _STEPS.get(event.key) or (not self._query and {"j": 1, "k": -1}.get(event.key))
+        if event.key in ("escape", "ctrl+c"):
+            self.display = False
+        elif event.key == "enter":
+            self._pick(self._cursor)
+        elif step:
+            self._cursor = (self._cursor + step) % max(len(self._matches()), 1)
+        else:
+            self._query, self._cursor = typed_into(self._query, event), 0
+        self.refresh()
+
+    def on_click(self, event: events.Click) -> None:
+        if (offset := event.get_content_offset(self)) and offset.y:
+            self._pick(self._top() + offset.y - 1)
+
+    def render_line(self, y: int) -> Strip:
+        width, theme = self.size.width, self.app.theme
+        if not y:
+            hint = "" if self._query else "type to narrow, enter to choose"
+            prompt = [(" > ", "key"), (self._query, "text"), ("▏", "accent"), (hint, "quiet")]
+            return strip_of(prompt, width, theme)
+        index, matches = self._top() + y - 1, self._matches()
+        if index >= len(matches):
+            return strip_of([] if index else [("   Nothing matches", "quiet")], width, theme)
+        choice, selected = matches[index], index == self._cursor
+        aside = shorten(choice.aside, width // 2)
+        title = shorten(choice.title, width - len(aside) - 6)
+        left = [("▌  " if selected else "   ", "accent"), (title, "text")]
+        line = spread(left, [(aside + " ", "quiet")], width)
+        return strip_of(line, width, theme, "selected" if selected else "")
+
+    def _top(self) -> int:
+        return max(0, self._cursor - self.size.height + 2)
+
+    def _matches(self) -> list[Choice]:
+        query = self._query.lower()
+        words = query.split()
+        found = [c for c in self._choices if all(word in c.title.lower() for word in words)]
+        return sorted(found, key=lambda choice: not choice.title.lower().startswith(query))
+
+    def _pick(self, index: int) -> None:
+        matches = self._matches()
+        if index < len(matches):
+            self.display = False
+            self._perform(matches[index].pick)
+
+
+class Pager(Prose):
+    def __init__(self) -> None:
+        super().__init__()
+        self.display = False
+
+    def open(self, title: str, lines: list[Line]) -> None:
+        self.border_title = Content(clean(title))
+        self.display = True
+        self.show(lines)
+
+    def take_actions(self, names: list[str]) -> None:
+        page = max(self.size.height // 2, 1)
+        moves = {"down": 1, "scroll_down": 1, "page_down": page, "last": self.row_count}
+        moves |= {"up": -1, "scroll_up": -1, "page_up": -page, "first": -self.row_count}
+        for name in names:
+            if name in moves:
+                self.scroll_rows(moves[name])
+            elif name in ("back", "quit", "help", "zoom"):
+                self.display = False

@@ -1,0 +1,65 @@
+"""A scrolling pane of wrapped text."""
+
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.widget import Widget
+
+from ..review.transcript import Line
+from .drawing import label_of, strip_of, wrapped
+
+
+class Prose(ScrollView, can_focus=False, inherit_bindings=False):
+    def __init__(self, frame: Widget | None = None) -> None:
+        """The border of `frame` says when there is more to read than is in view."""
+        super().__init__()
+        self._frame, self._more = self if frame is None else frame, False
+        self.lines: list[Line] = []
+        self._rows: list[Line] = []
+        self._width = 0
+
+    def show(self, lines: list[Line], from_top: bool = True) -> None:
+        if lines != self.lines:
+            self.lines = lines
+            self._wrap()
+        if from_top and self.scroll_offset.y:
+            self.scroll_to(y=0, animate=False, immediate=True)
+
+    def scroll_rows(self, rows: int) -> None:
+        self.scroll_to(y=self.scroll_offset.y + rows, animate=False, immediate=True)
+
+    @property
+    def row_count(self) -> int:
+        return len(self._rows)
+
+    def on_resize(self) -> None:
+        if self.scrollable_content_region.width != self._width:
+            self._wrap()
+        self.virtual_size = Size(0, len(self._rows))
+        self._mark_more()
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self._mark_more()
+
+    def render_line(self, y: int) -> Strip:
+        index = y + self.scroll_offset.y
+        row = self._rows[index] if index < len(self._rows) else []
+        return strip_of(row, self.size.width, self.app.theme)
+
+    def _wrap(self) -> None:
+        self._width = self.scrollable_content_region.width
+        width = self._width - 1 if self._width > 1 else 80
+        self._rows = [row for line in self.lines for row in wrapped(line, width)]
+        # Changing the size costs a layout, which text that fits does not need.
+        if max(len(self._rows), self.virtual_size.height) > self.size.height or not self._width:
+            self.virtual_size = Size(0, len(self._rows))
+        self._mark_more()
+        self.refresh()
+
+    def _mark_more(self) -> None:
+        more = 0 < self.size.height < len(self._rows) - self.scroll_offset.y
+        if more != self._more:
+            self._more = more
+            label = label_of([("more ↓", "warning")], self.app.theme)
+            self._frame.border_subtitle = label if more else None

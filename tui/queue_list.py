@@ -1,0 +1,106 @@
+"""The list pane. It draws only the rows in view, so its length costs nothing."""
+
+from collections.abc import Callable
+
+from rich.cells import cell_len
+from textual import events
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from ..model.summary import DISCUSSED
+from ..review.listing import Heading, Listed, Listing
+from ..review.transcript import Line
+from .drawing import clean, padded, shorten, spread, strip_of
+from .labels import tone_of
+
+_CONTEXT_ROWS = 2
+_SAMPLED_ROWS = 200
+_LABEL_WIDTH = 9
+
+
+class QueueList(ScrollView, can_focus=False, inherit_bindings=False):
+    def __init__(self, on_pick: Callable[[int], None], sign: Callable[[Listed], Line]) -> None:
+        """`sign` gives the one cell that stands before an item's title."""
+        super().__init__()
+        self.listing = Listing([])
+        self.cursor: int | None = None
+        self.when_empty = ""
+        self._on_pick, self._sign = on_pick, sign
+        self._id_width = 0
+
+    def show(self, listing: Listing, cursor: int | None, steady: bool = False) -> None:
+        """With `steady` the selected row stays where it is on screen, whatever moved above it."""
+        shift = cursor - self.cursor if steady and cursor and self.cursor is not None else 0
+        top = self.scroll_offset.y
+        self.listing = listing
+        self._widen(range(min(len(listing), _SAMPLED_ROWS)))
+        self.virtual_size = Size(0, len(listing))
+        self.cursor = cursor
+        self._reveal(top + shift if top else 0)
+        self.refresh()
+
+    def move_to(self, cursor: int | None) -> None:
+        previous, self.cursor = self.cursor, cursor
+        self._reveal(self.scroll_offset.y)
+        for index in (previous, cursor):
+            if index is not None:
+                self.refresh_line(index)
+
+    def on_resize(self) -> None:
+        self._reveal(self.scroll_offset.y)
+
+    def on_click(self, event: events.Click) -> None:
+        if offset := event.get_content_offset(self):
+            self._on_pick(offset.y + self.scroll_offset.y)
+
+    def render_line(self, y: int) -> Strip:
+        index, theme = y + self.scroll_offset.y, self.app.theme
+        width = self.scrollable_content_region.width
+        if index >= len(self.listing):
+            return strip_of([] if index else [(f" {self.when_empty}", "quiet")], width, theme)
+        line = self.listing.line(index)
+        if isinstance(line, Heading):
+            title = " " + shorten(line.title, width - len(line.aside) - 4)
+            aside = [(line.aside + " ", "quiet")]
+            return strip_of(spread([(title, f"{line.tone} bold")], aside, width), width, theme)
+        selected = index == self.cursor
+        pieces = [("▌" if selected else " ", "accent"), *self._columns(line, width - 1)]
+        return strip_of(pieces, width, theme, "selected" if selected else "")
+
+    def _columns(self, listed: Listed, width: int) -> Line:
+        row = listed.row
+        id_width = min(self._id_width, width * 2 // 5)
+        name = _keeping_end(row.id or "·", id_width)
+        sign = self._sign(listed) or [("✎" if row.marks & DISCUSSED else " ", "warning")]
+        room = width - id_width - _LABEL_WIDTH - 4 - bool(id_width)
+        return [
+            (padded(name, id_width) + " " * bool(id_width), "quiet"),
+            (padded(row.label, _LABEL_WIDTH) + " ", tone_of(row.label)),
+            *sign,
+            (" " + shorten(row.title, room), "text"),
+        ]
+
+    def _reveal(self, top: int) -> None:
+        height = self.size.height
+        if self.cursor is not None and height:
+            context = min(_CONTEXT_ROWS, (height - 1) // 2)
+            top = min(max(top, self.cursor + context + 1 - height), self.cursor - context)
+        top = max(0, min(top, len(self.listing) - height)) if height else 0
+        self._widen(range(top, min(top + height, len(self.listing))))
+        if top != self.scroll_offset.y:
+            self.scroll_to(y=top, animate=False, immediate=True, force=True)
+
+    def _widen(self, indexes: range) -> None:
+        """The ID column only grows, so that the titles do not dance while scrolling."""
+        items = filter(None, map(self.listing.item, indexes))
+        widest = max((cell_len(item.row.id or "") for item in items if not item.problem), default=0)
+        if widest > self._id_width:
+            self._id_width = widest
+            self.refresh()
+
+
+def _keeping_end(name: str, width: int) -> str:
+    """IDs of one document differ at the end."""
+    name = clean(name)
+    return name if len(name) <= width else "…" + name[len(name) - width + 1 :]

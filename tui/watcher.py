@@ -1,0 +1,47 @@
+"""The thread that looks again whenever something changes on disk."""
+
+import os
+import threading
+from collections.abc import Callable
+
+_WORTH_A_LOOK = (".md", ".feature", ".json", ".yaml", ".yml", "/head")
+
+
+class Watcher:
+    def __init__(self, scan: Callable[[], list[str]]) -> None:
+        """`scan` reads what has changed, and gives the folders to watch from then on."""
+        self._scan = scan
+        self._wanted = threading.Event()
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
+
+    def start(self) -> None:
+        self._wanted.set()
+        self._thread.start()
+
+    def request(self) -> None:
+        self._wanted.set()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._wanted.set()
+        if self._thread.is_alive():
+            self._thread.join(2)
+
+    def _run(self) -> None:
+        from ..workspace.monitor import Monitor  # Here, so that it does not delay the first paint.
+
+        monitor = Monitor(self._notice)
+        try:
+            while self._wanted.wait() and not self._stopping:
+                self._wanted.clear()
+                monitor.watch(self._scan())
+        finally:
+            monitor.stop()
+
+    def _notice(self, paths: set[str]) -> None:
+        def matters(path: str) -> bool:
+            return path.lower().endswith(_WORTH_A_LOOK) or not os.path.isfile(path)
+
+        if not paths or any(map(matters, paths)):
+            self.request()
