@@ -1,0 +1,91 @@
+"""Makes a scratch copy of the example project to try things on."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+
+from ..model.errors import Refusal
+
+NAME = "storefront"
+EXAMPLE = os.path.join(
+    os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "examples", NAME
+)
+# Packaging leaves dot-files out, and a real one would act on the repository that holds the example.
+_DOT_PREFIX = "dot-"
+_PLACEHOLDER = b"DEMOHEAD"
+
+
+def make_demo(parent: str | None = None) -> str:
+    """Copy the example into a new folder, under git if there is one, and give its root.
+
+    It goes straight into `parent` when the name is free there, and never over anything.
+    """
+    try:
+        root = _new_root(parent)
+        files = _copy(EXAMPLE, root)
+        _git(root, "init", "--quiet", "--template=", "--initial-branch=main")
+        if head := _commit(root, "Describe the shop"):
+            for path in files:
+                _fill_in(path, head)
+            _commit(root, "Record the scenarios that were watched")
+    except OSError as error:
+        place = error.filename or parent or "the temporary folder"
+        reason = f"cannot make the demo ({error.strerror})"
+        raise Refusal(f"{place}: {reason}; use a folder that you can write to") from error
+    return root
+
+
+def _new_root(parent: str | None) -> str:
+    if parent is not None:
+        os.makedirs(parent, exist_ok=True)
+    if parent is None or os.path.lexists(os.path.join(parent, NAME)):
+        parent = tempfile.mkdtemp(prefix="criteria-review-demo-", dir=parent)
+    root = os.path.join(os.path.realpath(parent), NAME)
+    os.mkdir(root)
+    return root
+
+
+def _copy(source: str, target: str) -> list[str]:
+    """Copy content but not modes, since an installed package may be read-only."""
+    files = []
+    for name in os.listdir(source):
+        real_name = "." + name.removeprefix(_DOT_PREFIX) if name.startswith(_DOT_PREFIX) else name
+        original, copy = os.path.join(source, name), os.path.join(target, real_name)
+        if not os.path.isdir(original):
+            files.append(shutil.copyfile(original, copy))
+        elif name != "__pycache__":
+            os.mkdir(copy)
+            files += _copy(original, copy)
+    return files
+
+
+def _fill_in(path: str, head: str) -> None:
+    with open(path, "rb") as file:
+        content = file.read()
+    if _PLACEHOLDER in content:
+        with open(path, "wb") as file:
+            file.write(content.replace(_PLACEHOLDER, head.encode()))
+
+
+def _commit(root: str, message: str) -> str | None:
+    """Commit everything and give the short hash, or None where git does not work."""
+    _git(root, "add", "--all")
+    _git(root, "commit", "--quiet", "--message", message)
+    return _git(root, "rev-parse", "--short", "HEAD")
+
+
+def _git(root: str, *arguments: str) -> str | None:
+    # The user's hooks, signing and identity play no part, nor does any repository around us.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    env["GIT_DIR"], env["GIT_WORK_TREE"] = os.path.join(root, ".git"), root
+    for role in ("AUTHOR", "COMMITTER"):
+        env |= {f"GIT_{role}_NAME": "criteria-review", f"GIT_{role}_EMAIL": "demo@example.invalid"}
+    try:
+        done = subprocess.run(
+            ["git", *arguments], cwd=root, env=env, stdin=subprocess.DEVNULL, capture_output=True
+        )
+    except OSError:
+        return None
+    return done.stdout.decode(errors="replace").strip() if done.returncode == 0 else None
