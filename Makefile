@@ -1,0 +1,44 @@
+# Needs Python 3.11 or later, git and make. To choose the interpreter: make test PYTHON=python3.13
+NEW_ENOUGH := import sys; sys.exit(sys.version_info < (3, 11))
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$python -c '$(NEW_ENOUGH)' 2>/dev/null && echo $$python && break; done)
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+
+.PHONY: help demo test lint mutate dev
+
+help:
+	@echo "make demo     open the workstation on a scratch copy of the example project"
+	@echo "make test     run the tests (ARGS='-k notes' is passed to pytest)"
+	@echo "make lint     check style, formatting and types"
+	@echo "make mutate   break the write path on purpose and expect the tests to fail"
+	@echo "make dev      only set up .venv, with the development tools"
+
+demo: .venv/.runtime
+	@$(BIN)/criteria-review demo $(ARGS)
+
+test: dev
+	$(BIN)/pytest --quiet --numprocesses=auto --maxprocesses=8 --dist=worksteal $(ARGS)
+
+lint: dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/pyright
+
+mutate: dev
+	$(BIN)/python tests/mutate.py $(ARGS)
+
+dev: .venv/.dev
+
+# pip is the target because a failed attempt can leave a .venv with a python and no pip.
+$(BIN)/pip:
+	@test -n "$(PYTHON)" || { echo "Python 3.11 or later is needed; name it with PYTHON=." >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: pyproject.toml | $(BIN)/pip
+	$(INSTALL) .
+	@touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/pip
+	$(INSTALL) '.[dev]'
+	@touch $@ .venv/.runtime
