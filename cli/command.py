@@ -50,6 +50,13 @@ MESSAGE = option("--message", "TEXT", "a note to add; - reads it from stdin")
 REQUIRED_MESSAGE = option("--message", "TEXT", "the text; - reads it from stdin", required=True)
 AUTHOR = option("--as", "NAME", "the note's author", dest="author")
 EXPECT = option("--expect", "FINGERPRINT", "refuse unless the wording is still this")
+IN = option("--in", "PROJECT", "the project that is meant", dest="project_name")
+SERVER_FLAGS = (
+    switch("--no-open", "do not open a workstation"),
+    option("--port", "N", "ignored: there is no server"),
+    option("--idle", "MINUTES", "ignored: there is no server"),
+)
+"""The Node tool's flags, which its users' scripts pass to any verb that reached its server."""
 COMMON = (
     option("--project", "NAME=PATH", "use this project, not the registry", action="append"),
     switch("--no-color", "print without colour"),

@@ -41,6 +41,7 @@ def item_json(item: Located) -> dict[str, Any]:
         "line": criterion.line,
         "key": item.key,
         "fingerprint": criterion.fingerprint,
+        "token": criterion.state.token,
         "untracked": not criterion.tracked,
         "intentKind": criterion.intent_kind,
         "rule": setting.rule,

@@ -8,6 +8,8 @@ from contextlib import suppress
 from typing import NoReturn
 
 from ..model.errors import Refusal, UsageError
+from ..model.state import ARCHITECT
+from ..review.roles import require_architect
 from .output import warn
 from .parsing import parse
 
@@ -52,6 +54,8 @@ def _dispatch(words: list[str]) -> int:
         verb, arguments = parse(words)
     except SystemExit:  # How argparse ends after printing a verb's help.
         return 0
+    if verb.role == ARCHITECT:
+        require_architect(verb.name)
     if arguments.no_color:
         os.environ["NO_COLOR"] = "1"
     return verb.load().run(arguments) or 0

@@ -7,11 +7,13 @@ from ..model.state import ARCHITECT
 from .command import Command
 
 ANYONE = "anyone"
-READ, DECIDE, SET_UP = "Read", "Decide (the architect)", "Set up"
 
 
 class Verb(NamedTuple):
-    """A name of two words is an action of a group, such as `plan next`."""
+    """A name of two words is an action of a group, such as `plan next`.
+
+    A verb whose `role` is the architect's refuses an agent.
+    """
 
     name: str
     role: str
@@ -24,19 +26,43 @@ class Verb(NamedTuple):
 
 
 SECTIONS = {
-    READ: (
+    "Read": (
         Verb("open", ANYONE, "workstation:open_", "open the workstation (the default)"),
         Verb("list", ANYONE, "reading:list_", "count each project's scenarios by status"),
         Verb("queue", ANYONE, "reading:queue", "list what needs a decision, riskiest first"),
         Verb("show", ANYONE, "reading:show", "print one item whole"),
     ),
-    DECIDE: (
+    "Decide (the architect)": (
         Verb("accept", ARCHITECT, "deciding:accept", "confirm it as what the software should do"),
         Verb("verify", ARCHITECT, "deciding:verify", "record that you watched it happen"),
         Verb("reject", ARCHITECT, "deciding:reject", "send it back to derived"),
         Verb("note", ARCHITECT, "deciding:note", "write back, and hand it to the agent"),
     ),
-    SET_UP: (
+    "Ask and answer (an agent)": (
+        Verb("ask", ANYONE, "loop:ask", "put a question to the architect"),
+        Verb("flag", ANYONE, "loop:flag", "ask the architect to look now"),
+        Verb("unflag", ANYONE, "loop:unflag", "take that back"),
+        Verb("wait", ANYONE, "loop:wait", "block until the architect has answered"),
+        Verb("notes", ANYONE, "loop:notes", "print every open discussion"),
+        Verb("handled", ANYONE, "loop:handled", "retire the notes, and hand the item back"),
+        Verb("guide", ANYONE, "guide:guide", "print or install the instructions for an agent"),
+    ),
+    "Steer an open workstation": (
+        Verb("push", ANYONE, "steering:push", "show a message, a filter, highlights or an item"),
+        Verb("focus", ANYONE, "steering:focus", "select an item"),
+        Verb("refresh", ANYONE, "steering:push", "reload; takes the flags of push"),
+        Verb("status", ANYONE, "steering:status", "say which are open; exit 1 if none is"),
+        Verb("start", ANYONE, "workstation:start", "open one, here or in a tmux split"),
+        Verb("serve", ANYONE, "workstation:start", "the same as start"),
+        Verb("stop", ANYONE, "steering:stop", "close them all, keeping drafts"),
+        Verb("restart", ANYONE, "steering:restart", "reopen them all, keeping drafts"),
+    ),
+    "Set up": (
+        Verb("here", ANYONE, "projects:here", "register this tree, and show it in a workstation"),
+        Verb("add", ANYONE, "projects:add", "register a project"),
+        Verb("remove", ANYONE, "projects:remove", "forget a project"),
+        Verb("projects", ANYONE, "projects:projects", "list the registered projects"),
+        Verb("completion", ANYONE, "completion:completion", "print completion for bash or zsh"),
         Verb("demo", ANYONE, "workstation:demo", "try the workstation on an example project"),
         Verb("version", ANYONE, "about:version", "print the version"),
         Verb("help", ANYONE, "about:help_", "print this page, or a verb's"),

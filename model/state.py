@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from .wording import digest
+
 PROPOSED, DERIVED, VERIFIED, ACCEPTED = STATUSES = ("proposed", "derived", "verified", "accepted")
 LOOK_NOW, REVIEW = FLAGS = ("looknow", "review")
 ARCHITECT, AGENT = "architect", "agent"
@@ -39,6 +41,11 @@ class State(NamedTuple):
 
     tags: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
+
+    @property
+    def token(self) -> str:
+        """Stand for the discussion as it is, so that a caller can show that they have read it."""
+        return digest(ascii([tuple(note) for note in self.notes]))
 
     def with_value(self, name: str, value: str) -> "State":
         """Set `@name:value` where the tag stands, keeping its spelling, or else append it."""

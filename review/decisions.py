@@ -148,6 +148,8 @@ def _decide(item: Located, act: str, values: dict[str, str], note: Note | None) 
         state = now.state
         for name, value in values.items():
             state = state.with_value(name, value)
+        if note is None and now.notes != item.criterion.notes:
+            return state  # A question that arrived this instant keeps its flag until it is read.
         return _answered(state, note)
 
     return apply(item, ARCHITECT, act, decided, track=True)

@@ -42,6 +42,8 @@ def _successor(row: Row, old: list[Row], new: list[Row]) -> Row | None:
     arrivals = [other for other in new if other.key not in known]
     if same_title := [other for other in arrivals if other.title == row.title]:
         return min(same_title, key=lambda other: abs(other.position - row.position))
+    if row.id:
+        return None  # Another ID with another title is another item.
     positions = {other.key: other.position for other in new}
     above = [positions[other.key] for other in old[: row.position] if other.key in positions]
     below = [positions[other.key] for other in old[row.position :] if other.key in positions]

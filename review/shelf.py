@@ -7,6 +7,7 @@ from ..workspace.catalog import Catalog
 from ..workspace.datafiles import read_text
 from ..workspace.index import Entry
 from ..workspace.registry import Project
+from .attention import newly_waiting
 from .following import follow
 from .listing import Listed
 from .lookup import Located, locate_all
@@ -49,6 +50,17 @@ class Shelf:
         lines = list(enumerate(text.split("\n")[:-1], 1))
         line = listed.row.line
         return lines[max(line - 1 - _EXCERPT_REACH, 0) : line + _EXCERPT_REACH]
+
+    def refreshed(self, projects: list[Project]) -> list[Catalog]:
+        known = {catalog.project: catalog for catalog in self.catalogs}
+        return [
+            known[project].refreshed() if project in known else Catalog.open(project, detailed=True)
+            for project in projects
+        ]
+
+    def newly_waiting(self, catalogs: list[Catalog]) -> list[Listed]:
+        pairs = [(self.catalog_of(after.project), after) for after in catalogs]
+        return [each for old, new in pairs if old for each in newly_waiting(old, new)]
 
     def differs_from(self, catalogs: list[Catalog]) -> bool:
         """Say whether anything was read again. Only then can there be something new to show."""

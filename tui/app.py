@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import threading
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -12,22 +13,25 @@ from textual.containers import Container
 from textual.message import Message
 
 from ..model.errors import Refusal
-from ..workspace import git, settings
+from ..workspace import settings
 from ..workspace.catalog import Catalog
 from ..workspace.registry import Project
 from ..writers.files import describe
-from . import clipboard
-from .bars import Button, ButtonBar, MessageLine
-from .drawing import progress_bar
+from . import chrome, clipboard, menus
+from .bars import ButtonBar, MessageLine
 from .editor import Editor, Writing
 from .help_text import help_lines
-from .keys import EDITOR, MOVE, Action, Keymap, canonical
-from .overlays import Choice, Chooser, Pager, typed_into
+from .keys import EDITOR, Action, Keymap, canonical
+from .overlays import Chooser, Pager, typed_into
+from .projects import OpenProjects
+from .remote import Remote
 from .scenarios_tab import ScenariosTab
 from .tab import Tab
 from .themes import DEFAULT_THEME, THEMES, textual_theme
 from .watcher import Watcher
 
+HOLD_SECONDS = 1.0
+_NOTICE_SECONDS = 6.0
 _STACKED_BELOW_COLUMNS = 100
 
 
@@ -47,14 +51,17 @@ class Workstation(App[None], inherit_bindings=False):
     AUTO_FOCUS = None
 
     def __init__(
-        self, catalogs: list[Catalog], shown: Project | None = None, read_only: bool = False
+        self,
+        catalogs: list[Catalog],
+        shown: Project | None = None,
+        read_only: bool = False,
+        find_projects: Callable[[], list[Project]] | None = None,
     ) -> None:
         super().__init__()
-        self.projects = [catalog.project for catalog in catalogs]
-        self.shown = shown if len(catalogs) > 1 else self.projects[0]
-        """The one project in view, or None for all of them."""
+        first = [catalog.project for catalog in catalogs]
+        self.projects = OpenProjects(first, shown, find_projects or first.copy)
         self.read_only = read_only
-        self.settings = settings.load((shown or self.projects[0]).root)
+        self.settings = settings.load((shown or first[0]).root)
         self.keymap = Keymap(self.settings.get("keys", {}))
         self._clipboard_method = self._setting("clipboard", clipboard.METHODS)
         for name in THEMES:
@@ -69,8 +76,9 @@ class Workstation(App[None], inherit_bindings=False):
         self.message_line = MessageLine()
         self.filtering = False
         self._header, self._footer = ButtonBar("header"), ButtonBar("footer", keep_last=True)
-        self._watcher = Watcher(self._scan)
-        self._branches = {project.root: git.branch(project.root) for project in self.projects}
+        self._watcher = Watcher(partial(self._scan, self.hand_over))
+        self.remote = Remote(self)
+        self._notice, self._notice_until, self._held_until = "", 0.0, 0.0
 
     def _setting(self, name: str, allowed: tuple[str, ...]) -> str:
         value = self.settings.get(name, allowed[0])
@@ -94,11 +102,16 @@ class Workstation(App[None], inherit_bindings=False):
             tab.display = tab is self.tab
             tab.rebuild()
         self.call_after_refresh(self._watcher.start)
+        if not self.remote.listener.start():
+            self.tell("No socket could be made, so agents cannot steer this.", "warning")
+        elif drafts := [name for p in self.projects for name in self.editor.drafts_of(p.root)]:
+            self.tell(f"Unsaved drafts, back when you write a note: {', '.join(drafts[:5])}")
         if not self.is_headless and threading.current_thread() is threading.main_thread():
             for number in (signal.SIGHUP, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, self.do_quit)
 
     def on_unmount(self) -> None:
+        self.remote.listener.stop()
         self._watcher.stop()
 
     def on_resize(self, event: events.Resize) -> None:
@@ -107,9 +120,28 @@ class Workstation(App[None], inherit_bindings=False):
     # What the tabs ask of the frame.
 
     def shows(self, project: Project) -> bool:
-        return self.shown is None or self.shown.root == project.root
+        return self.projects.shown in (None, project) or self.projects.shown_root == project.root
+
+    @property
+    def is_taking_text(self) -> bool:
+        return bool(self.editor.writing or self.filtering or self.chooser.display)
+
+    def notice(self, message: str) -> None:
+        """Say something unasked. It takes no key, and outlasts the next few that are pressed."""
+        self._notice, self._notice_until = message, time.monotonic() + _NOTICE_SECONDS
+        self.tell(message, "warning")
+
+    def hold_decisions(self) -> None:
+        """What is selected changed by itself: a key already on its way was meant for another."""
+        self._held_until = time.monotonic() + HOLD_SECONDS
+
+    def check_not_held(self) -> None:
+        if time.monotonic() < self._held_until:
+            raise Refusal("what is selected changed a moment ago; read it, then press again")
 
     def tell(self, message: str, tone: str = "text") -> None:
+        if not message and time.monotonic() < self._notice_until:
+            message, tone = self._notice, "warning"
         if not self.filtering:
             self.message_line.show([(message, tone)] if message else [])
 
@@ -144,20 +176,30 @@ class Workstation(App[None], inherit_bindings=False):
     def look_again(self) -> None:
         self._watcher.request()
 
-    def _scan(self) -> list[str]:
+    def reload(self) -> None:
+        """Look at the disk now, on this thread."""
+        for tab in self.tabs:
+            tab.revision += 1
+        self._scan(self.perform)
+        self.look_again()
+
+    def _scan(self, deliver: Callable[[Callable[[], object]], None]) -> list[str]:
         folders = []
+        try:
+            folders += self.projects.refresh()
+        except Refusal as refusal:
+            deliver(partial(self.tell, str(refusal), "bad"))
         for tab in self.tabs:
             revision = tab.revision
             try:
-                scan = tab.scan()
+                scan = tab.scan(list(self.projects))
             except Refusal as refusal:
-                self.hand_over(partial(self.tell, str(refusal), "bad"))
+                deliver(partial(self.tell, str(refusal), "bad"))
                 folders += [project.root for project in self.projects]
             else:
-                self.hand_over(partial(self._take, tab, revision, scan.take))
+                deliver(partial(self._take, tab, revision, scan.take))
                 folders += scan.folders
-        self._branches = {project.root: git.branch(project.root) for project in self.projects}
-        return folders + [f for project in self.projects if (f := git.git_folder(project.root))]
+        return folders
 
     def _take(self, tab: Tab, revision: int, take: Callable[[], None]) -> None:
         if revision == tab.revision:
@@ -174,6 +216,7 @@ class Workstation(App[None], inherit_bindings=False):
                 await self._take_key(events.Key("escape", None))
                 event = events.Key(event.key[-1], event.key[-1])
             await self._take_key(event)
+            self.remote.catch_up()
             self.redraw_bars()
         elif isinstance(event, events.Paste) and not event.is_forwarded:
             self._take_paste(event.text)
@@ -216,7 +259,8 @@ class Workstation(App[None], inherit_bindings=False):
             self.tab.filter_text = text
             self.tab.refilter()
         prompt = [("/", "key"), (text, "text"), ("▏", "accent")]
-        self.message_line.show(prompt if self.filtering else [])
+        self.message_line.show(prompt)
+        self.tell("")
 
     def _applies(self, name: str) -> bool:
         if name == "project":
@@ -229,7 +273,7 @@ class Workstation(App[None], inherit_bindings=False):
         else:
             self.perform(getattr(self, f"do_{name}", None) or getattr(self.tab, f"do_{name}"))
 
-    def _offered(self) -> list[Action]:
+    def offered(self) -> list[Action]:
         return [
             action
             for action in self.keymap.actions.values()
@@ -238,40 +282,9 @@ class Workstation(App[None], inherit_bindings=False):
             and not (self.read_only and action.writes)
         ]
 
-    # The bars.
-
     def redraw_bars(self) -> None:
-        self._header.show(list(map(self._tab_button, self.tabs)), self._standing())
-        if self.chooser.display or self.pager.display or self.filtering:
-            hints = {"j k": "scroll"} if self.pager.display else {"↑ ↓": "move", "enter": "done"}
-            hints["esc"] = "clear" if self.filtering else "close"
-            buttons = [_key_button(key, label, lambda: None) for key, label in hints.items()]
-        else:
-            buttons = [
-                _key_button(
-                    self.keymap.shown(each.name), each.label, partial(self.invoke, each.name)
-                )
-                for each in self._offered()
-                if each.label and each.keys
-            ]
-        self._footer.show(buttons)
-
-    def _tab_button(self, tab: Tab) -> Button:
-        current = tab is self.tab
-        name = (f" {self.tabs.index(tab) + 1} {tab.title} ", "key badge" if current else "quiet")
-        return Button([(" ", "text"), name, *tab.badge(), (" ", "text")], lambda: None)
-
-    def _standing(self) -> list[list[tuple[str, str]]]:
-        """Give the project and its progress, in ever shorter forms."""
-        name = [(self.shown.name if self.shown else "all projects", "title"), (" ", "text")]
-        branch = self._branches.get(self.shown.root) if self.shown else None
-        where = [*name, (f"{branch} " if branch else "", "quiet")]
-        done, total, word = self.tab.progress() or (0, 0, "")
-        if not total:
-            return [where, name]
-        count = [(f" {done:,}/{total:,} {word} ", "text")]
-        bar = [(" ", "text"), *progress_bar(done, total), *count]
-        return [where + bar, name + bar, name + count, name]
+        self._header.show(chrome.tab_buttons(self), chrome.standing(self))
+        self._footer.show(chrome.key_buttons(self))
 
     # Actions of the frame.
 
@@ -294,40 +307,30 @@ class Workstation(App[None], inherit_bindings=False):
         self.tell("Draft kept." if kept else "")
 
     def do_project(self) -> None:
-        def choice(catalog: Catalog) -> Choice:
-            project = catalog.project
-            title = " · ".join(filter(None, (project.name, self._branches.get(project.root))))
-            queued = sum(summary.queued for summary in catalog.summaries())
-            aside = "missing" if catalog.is_missing else f"{queued:,} of {catalog.kinds.total():,}"
-            return Choice(title, aside, partial(self.show_project, project))
-
-        choices = [Choice("All projects", "", partial(self.show_project, None))]
-        choices += map(choice, self.scenarios.shelf.catalogs)
-        roots = [None, *(project.root for project in self.projects)]
-        self.chooser.open("Project", choices, roots.index(self.shown and self.shown.root))
+        menus.choose_project(self)
 
     def show_project(self, project: Project | None) -> None:
-        self.shown = project
+        self.projects.shown_root = project and project.root
         for tab in self.tabs:
             tab.refilter()
 
-    def do_theme(self) -> None:
-        choices = [Choice(name, "", partial(self._use_theme, name)) for name in THEMES]
-        self.chooser.open("Theme", choices, list(THEMES).index(self.theme))
-
-    def _use_theme(self, name: str) -> None:
-        self.theme = name
-        for tab in self.tabs:
+    def show_tab(self, tab: Tab) -> None:
+        if not self.editor.writing:
+            self.tab = tab
+            for other in self.tabs:
+                other.display = other is tab
             tab.redraw()
-        self.tell(f"To keep it, put `theme: {name}` in your settings.yaml.")
+
+    def do_reload(self) -> None:
+        self.reload()
+        self.tab.sort_afresh()
+        self.tell("Reloaded.")
+
+    def do_theme(self) -> None:
+        menus.choose_theme(self)
 
     def do_palette(self) -> None:
-        choices = [
-            Choice(each.description, self.keymap.shown(each.name), partial(self.invoke, each.name))
-            for each in sorted(self._offered(), key=lambda each: each.group == MOVE)
-            if each.name != "palette"
-        ]
-        self.chooser.open("Commands", choices)
+        menus.choose_command(self)
 
     def do_help(self) -> None:
         def offered(name: str) -> bool:
@@ -338,7 +341,3 @@ class Workstation(App[None], inherit_bindings=False):
     def do_quit(self) -> None:
         self.editor.keep_draft()
         self.exit()
-
-
-def _key_button(key: str, label: str, press: Callable[[], object]) -> Button:
-    return Button([(f" {key}", "key"), (f" {label} ", "quiet")], press)

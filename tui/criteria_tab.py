@@ -1,6 +1,5 @@
 """A tab over criteria that live in documents: filters, notes, flags and live updates."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 
@@ -14,14 +13,15 @@ from ..review.filters import Narrowing, View
 from ..review.listing import Listed, Listing
 from ..review.lookup import Located
 from ..review.shelf import Shelf
+from ..review.steering import listed_as
 from ..review.transcript import Line
 from ..workspace.catalog import Catalog
+from ..workspace.registry import Project
 from . import criterion_text
+from .drawing import shorten
 from .editor import Writing
 from .overlays import Choice
 from .tab import Detail, Scan, Tab
-
-GUARD_SECONDS = 1.0
 
 
 class CriteriaTab(Tab):
@@ -35,7 +35,6 @@ class CriteriaTab(Tab):
         self.narrowings: dict[str, Narrowing] = {}
         self.item: Located | None = None
         """The criterion exactly as it is on screen, which is what a decision is about."""
-        self._guarded_until = 0.0
 
     def describe_item(self, item: Located, listed: Listed) -> Detail:
         raise NotImplementedError
@@ -97,8 +96,8 @@ class CriteriaTab(Tab):
 
     # Live updates.
 
-    def scan(self) -> Scan:
-        catalogs = [catalog.refreshed() for catalog in self.shelf.catalogs]
+    def scan(self, projects: list[Project]) -> Scan:
+        catalogs = self.shelf.refreshed(projects)
         folders = [folder for catalog in catalogs for folder in catalog.folders]
         return Scan(folders, partial(self.take_catalogs, catalogs))
 
@@ -106,29 +105,42 @@ class CriteriaTab(Tab):
         """Show an outside edit, staying on the same item, and guard against a decision unread."""
         seen, had = self.item, self.selected
         changed = self.shelf.differs_from(catalogs)
+        arrivals = self.shelf.newly_waiting(catalogs)
         followed = self.shelf.replace(catalogs, had)
         if not changed:
             return
         self.rebuild(followed, steady=True)
-        if seen is None:
+        if arrivals:
+            self.station.notice(self._news_of(arrivals))
+        if not self.display:
             return
         if followed is None or not followed.is_same(self.selected):
-            self._guard(f"{seen.name} has left this list.")
-        elif self.item and self.item.criterion.fingerprint != seen.criterion.fingerprint:
-            self._guard(f"{self.item.name} was reworded just now; read it again.")
+            self.station.hold_decisions()
+            if seen:
+                self.station.tell(f"{seen.name} has left this list.", "warning")
+        elif seen and self.item and self.item.criterion.fingerprint != seen.criterion.fingerprint:
+            self.station.hold_decisions()
+            self.station.tell(f"{self.item.name} was reworded just now; read it again.", "warning")
 
-    def _guard(self, message: str) -> None:
-        self._guarded_until = time.monotonic() + GUARD_SECONDS
-        if self.display:
-            self.station.tell(message, "warning")
+    def _news_of(self, arrivals: list[Listed]) -> str:
+        first = arrivals[0]
+        item = self.shelf.locate(first)
+        where = "" if self.station.shows(first.project) else f" in {first.project.name}"
+        news = f"● {first.row.id or first.row.title}{where}"
+        if item and item.criterion.notes:
+            note = item.criterion.notes[-1]
+            news += f", {note.author or 'note'}: {' '.join(note.text.split())}"
+        else:
+            news += " is waiting for you"
+        more = f" (and {len(arrivals) - 1:,} more)" if len(arrivals) > 1 else ""
+        return shorten(news, self.station.size.width - len(more) - 2) + more
 
     # Writing.
 
     def current(self) -> Located:
         if self.item is None:
             raise Refusal("the item is gone from its document")
-        if time.monotonic() < self._guarded_until:
-            raise Refusal("what is selected changed a moment ago; read it, then press again")
+        self.station.check_not_held()
         return self.item
 
     def act(self, decide: Callable[[Located], Outcome], advance: bool = True) -> None:
@@ -190,16 +202,27 @@ class CriteriaTab(Tab):
         self.station.chooser.open("Show", self.view_choices(), self.views.index(self.view))
 
     def do_back(self) -> None:
-        if self.filter_text or self.has_class("zoomed") or self.has_class("reading"):
-            super().do_back()
-        else:
+        nested = self.filter_text or self.has_class("zoomed") or self.has_class("reading")
+        super().do_back()
+        if not nested:
             self.narrowings = {}
             self.set_view(self.views[0])
 
-    def do_reload(self) -> None:
-        self.revision += 1
-        self.scan().take()
+    def sort_afresh(self) -> None:
         self.arrangement.forget_order()
-        self.rebuild(self.selected)
-        self.station.look_again()
-        self.station.tell("Reloaded.")
+        super().sort_afresh()
+
+    def reveal(self, project: Project, name: str) -> bool:
+        catalog = self.shelf.catalog_of(project)
+        listed = listed_as(catalog, name) if catalog else None
+        if listed is None:
+            return False
+        if not self.station.shows(project):
+            self.station.show_project(project)
+        for view in (self.views[0], filters.EVERYTHING):
+            if self.list.listing.index_of(listed) is None:
+                self.filter_text, self.narrowings = "", {}
+                self.set_view(view)
+        self.rebuild(listed)
+        self.station.show_tab(self)
+        return True

@@ -8,6 +8,7 @@ from .keys import EDITOR, Keymap
 _SIGNS = {
     "●": "items flagged LOOK NOW",
     "!": "problems in documents, listed last",
+    "◆": "highlighted by an agent; esc clears it",
     "✎": "has notes",
 }
 

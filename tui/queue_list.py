@@ -26,6 +26,8 @@ class QueueList(ScrollView, can_focus=False, inherit_bindings=False):
         self.listing = Listing([])
         self.cursor: int | None = None
         self.when_empty = ""
+        self.highlighted: set[str] = set()
+        """Lower-case keys that an agent has pointed at."""
         self._on_pick, self._sign = on_pick, sign
         self._id_width = 0
 
@@ -66,6 +68,8 @@ class QueueList(ScrollView, can_focus=False, inherit_bindings=False):
             return strip_of(spread([(title, f"{line.tone} bold")], aside, width), width, theme)
         selected = index == self.cursor
         pieces = [("▌" if selected else " ", "accent"), *self._columns(line, width - 1)]
+        if line.row.key.lower() in self.highlighted:
+            pieces[0], pieces[-1] = ("◆", "urgent"), (pieces[-1][0], "urgent")
         return strip_of(pieces, width, theme, "selected" if selected else "")
 
     def _columns(self, listed: Listed, width: int) -> Line:

@@ -9,6 +9,7 @@ from textual.containers import Container
 from ..model.errors import Refusal
 from ..review.listing import Listed, Listing
 from ..review.transcript import Line
+from ..workspace.registry import Project
 from .drawing import label_of
 from .prose import Prose
 from .queue_list import QueueList
@@ -63,7 +64,7 @@ class Tab(Container):
         """Give the detail of the selected item, or what to say when there is none."""
         raise NotImplementedError
 
-    def scan(self) -> Scan:
+    def scan(self, projects: list[Project]) -> Scan:
         """Look at the disk. This runs off the interface's thread, and must change nothing."""
         raise NotImplementedError
 
@@ -80,6 +81,13 @@ class Tab(Container):
 
     def sign_of(self, listed: Listed) -> Line:
         return []
+
+    def reveal(self, project: Project, name: str) -> bool:
+        """Select the item of this name and bring the tab forward, if it has one."""
+        return False
+
+    def sort_afresh(self) -> None:
+        self.rebuild(self.selected)
 
     def applies(self, action: str) -> bool:
         return hasattr(self, f"do_{action}")
@@ -188,6 +196,8 @@ class Tab(Container):
         elif self.filter_text:
             self.filter_text = ""
             self.refilter()
+        self.list.highlighted = set()
+        self.list.refresh()
 
     def do_copy(self) -> None:
         if self.selected is None:

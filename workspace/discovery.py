@@ -150,6 +150,7 @@ class Discovery:
     def _report_folder(self, folder: str, error: OSError) -> None:
         if not folder and isinstance(error, FileNotFoundError | NotADirectoryError):
             remedy = f"{self.project.root} is missing; restore it or remove the project"
+            self._found.folders.append(self.project.root)  # Watched for its return.
             self._found.problems.append(Problem(".", 1, "missing-root", remedy))
         elif not isinstance(error, FileNotFoundError) and (
             not folder or self._wanted(folder, ["any"])

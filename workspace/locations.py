@@ -45,6 +45,10 @@ def state_folder(root: str) -> str:
     return os.path.join(_base("XDG_STATE_HOME", ".local/state"), _checkout_name(root))
 
 
+def socket_folder() -> str:
+    return os.path.join(home(), ".local", "state", APPLICATION, "run")
+
+
 def _checkout_name(root: str) -> str:
     path = os.fsencode(root)
     name = "".join(c for c in os.path.basename(root)[:40] if c.isascii() and c.isalnum())

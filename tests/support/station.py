@@ -65,7 +65,10 @@ async def opened(project, size=(120, 35), **options):
     with chdir(project.root):
         projects = Scope().wide()
         app = Workstation(
-            [Catalog.open(p, detailed=True) for p in projects], projects[0], **options
+            [Catalog.open(p, detailed=True) for p in projects],
+            projects[0],
+            find_projects=lambda: Scope().wide(),
+            **options,
         )
         async with app.run_test(size=size) as pilot:
             await pilot.pause(0.001)

@@ -58,7 +58,7 @@ async def test_the_selection_follows_an_item_to_another_file(project):
 
 
 async def test_rewording_keeps_the_selection_and_the_draft(project, monkeypatch):
-    monkeypatch.setattr("criteria_review.tui.criteria_tab.GUARD_SECONDS", 0)
+    monkeypatch.setattr("criteria_review.tui.app.HOLD_SECONDS", 0)
     project.write(GATES, FIRST + SECOND)
     async with opened(project) as station:
         await station.press("j", "n", *"Which way?")
@@ -71,7 +71,7 @@ async def test_rewording_keeps_the_selection_and_the_draft(project, monkeypatch)
 
 @pytest.mark.parametrize("edit", [FIRST.replace("charged", "waived") + SECOND, SECOND])
 async def test_no_decision_is_taken_on_words_that_have_just_appeared(project, monkeypatch, edit):
-    monkeypatch.setattr("criteria_review.tui.criteria_tab.GUARD_SECONDS", 60)
+    monkeypatch.setattr("criteria_review.tui.app.HOLD_SECONDS", 60)
     project.write(GATES, FIRST + SECOND)
     async with opened(project) as station:
         project.write(GATES, edit)

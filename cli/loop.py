@@ -1,0 +1,140 @@
+"""The agent's verbs. As in the Node tool, those that write print one line of JSON."""
+
+from argparse import ArgumentTypeError, Namespace
+from typing import Any
+
+from ..model.state import AGENT, LOOK_NOW, REVIEW
+from ..model.text import one_line
+from ..review import attention, decisions
+from ..review.decisions import Outcome
+from ..review.lookup import Located, find
+from ..review.roles import current_role
+from ..workspace.catalog import Catalog
+from ..workspace.scope import Scope
+from .command import (
+    ALL,
+    AUTHOR,
+    EXPECT,
+    IN,
+    IN_PROJECT,
+    ITEM,
+    JSON,
+    REQUIRED_MESSAGE,
+    command,
+    option,
+    positional,
+)
+from .inputs import catalogs_of, item_of, message_of, projects_of
+from .items import item_json, note_json, say_note
+from .output import BOLD, DIM, YELLOW, say, say_json, warn, warn_of
+
+TIMED_OUT = 124
+_SHARED = (ITEM, IN_PROJECT, EXPECT, ALL, JSON)
+
+
+@command(
+    *_SHARED, REQUIRED_MESSAGE, AUTHOR, examples=('ask CART-MERGE-002 --message "Add them up?"',)
+)
+def ask(arguments: Namespace) -> None:
+    note = decisions.compose(message_of(arguments) or "", arguments.author or AGENT)
+    outcome = attention.ask(item_of(arguments, writing=True), note)
+    _report(outcome, asked=True, awaiting="architect")
+
+
+@command(*_SHARED, examples=("flag CART-MERGE-002",))
+def flag(arguments: Namespace) -> None:
+    _set_flag(arguments, True)
+
+
+@command(*_SHARED, examples=("unflag CART-MERGE-002",))
+def unflag(arguments: Namespace) -> None:
+    _set_flag(arguments, False)
+
+
+def _set_flag(arguments: Namespace, raised: bool) -> None:
+    item = item_of(arguments, writing=True)
+    _report(decisions.set_flag(item, current_role(), LOOK_NOW, raised), flag=LOOK_NOW, on=raised)
+
+
+@command(
+    *_SHARED,
+    option("--seen", "TOKEN", "refuse if there are notes newer than those of this token"),
+    option("--message", "TEXT", "a reply to leave; - reads it from stdin"),
+    AUTHOR,
+    examples=('handled CHK-ADDR-001 --seen 5e1f09ab --message "Reworded the last step"',),
+)
+def handled(arguments: Namespace) -> None:
+    text = message_of(arguments)
+    reply = None if text is None else decisions.compose(text, arguments.author or AGENT)
+    outcome = attention.hand_back(item_of(arguments, writing=True), arguments.seen, reply)
+    retired = list(map(note_json, outcome.before.notes))
+    _report(outcome, notesRemoved=len(retired), raisedForReview=True, notes=retired)
+
+
+def _report(outcome: Outcome, **facts: Any) -> None:
+    item = outcome.item
+    say_json({"ok": True, "id": item.criterion.id, **facts, "key": item.key}, compact=True)
+
+
+@command(ALL, JSON, examples=("notes", "notes --json"))
+def notes(arguments: Namespace) -> None:
+    catalogs = [Catalog.open(project) for project in Scope(arguments.project).wide()]
+    items = attention.under_discussion(catalogs)
+    if arguments.json:
+        say_json({"total": len(items), "items": list(map(item_json, items))})
+    elif not items:
+        say("There are no notes.")
+    else:
+        for item in items:
+            flags = item.criterion.flags
+            owner = "the agent (@review)" if REVIEW in flags else "the architect"
+            _say_discussion(item, f"with {owner}" if flags else "")
+    warn_of([problem for catalog in catalogs for problem in catalog.problems])
+
+
+def seconds(text: str) -> float:
+    try:
+        if 0 <= float(text) < float("inf"):
+            return float(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"expected a number of seconds, not {text!r}")
+
+
+@command(
+    positional("items", "ID", "items to wait for; with none, wait for any @review", nargs="*"),
+    option("--timeout", "SECONDS", f"give up after this long, with exit {TIMED_OUT}", type=seconds),
+    IN,
+    ALL,
+    JSON,
+    examples=("wait CART-MERGE-002 --timeout 600", "wait --json"),
+)
+def wait(arguments: Namespace) -> int:
+    from ..review import waiting
+
+    if arguments.items:
+        scope, projects = Scope(arguments.project), projects_of(arguments)
+        items = [find(scope, projects, name) for name in arguments.items]
+        waited = waiting.for_answers_to(items, arguments.timeout)
+    else:
+        waited = waiting.for_any_answer(catalogs_of(arguments), arguments.timeout)
+    outcomes = [(item, waiting.outcome_of(item.criterion)) for item in waited.items]
+    if arguments.json:
+        reports = [{**item_json(item), "outcome": outcome} for item, outcome in outcomes]
+        say_json({"ok": waited.done, "timedOut": not waited.done, "items": reports})
+    else:
+        for item, outcome in outcomes:
+            _say_discussion(item, outcome)
+    if not waited.done:
+        warn(f"there was no answer within {arguments.timeout:g} s; wait again")
+    return 0 if waited.done else TIMED_OUT
+
+
+def _say_discussion(item: Located, standing: str) -> None:
+    criterion = item.criterion
+    say((item.key, BOLD), "  ", one_line(criterion.title), (standing and f"  [{standing}]", YELLOW))
+    facts = (item.project.name, criterion.place, criterion.status, f"token {criterion.state.token}")
+    say(("  " + " · ".join(filter(None, facts)), DIM))
+    for note in criterion.notes:
+        say_note(note)
+    say()

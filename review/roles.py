@@ -1,0 +1,23 @@
+"""Who is calling. This guards against mistakes; it is no security boundary."""
+
+import os
+
+from ..model.errors import Refusal, UsageError
+from ..model.state import AGENT, ARCHITECT
+
+VARIABLE = "CRITERIA_REVIEW_ROLE"
+
+
+def current_role() -> str:
+    role = os.environ.get(VARIABLE, "").strip().lower() or ARCHITECT
+    if role not in (ARCHITECT, AGENT):
+        raise UsageError(f"{VARIABLE} is {role!r}; set it to {AGENT} or {ARCHITECT}")
+    return role
+
+
+def require_architect(act: str) -> None:
+    if current_role() != ARCHITECT:
+        raise Refusal(
+            f"{act} is for the architect, and {VARIABLE} is {AGENT}; "
+            "put it to them with `criteria-review ask ID --message TEXT`"
+        )
