@@ -1,0 +1,109 @@
+"""Shell completion, generated from the table of verbs."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from ..model.errors import Refusal, UsageError
+from ..review.guide import topics
+from ..workspace.catalog import Catalog
+from ..workspace.scope import Scope
+from .command import COMMON, Argument, command, option, positional
+from .inputs import projects_of
+from .output import say
+from .parsing import PROGRAM
+from .verbs import VERBS, Verb
+
+_SHELLS = ("bash", "zsh")
+_LISTS = ("ids", "projects", "guides", "verbs")
+_LIST_BY_METAVAR = {"ID": "ids", "PROJECT": "projects", "SKILL": "guides", "VERB": "verbs"}
+# Names come from documents, so they are read as lines and quoted: `compgen -W` would expand them.
+_FUNCTIONS = {
+    "bash": """\
+_criteria_review_KIND() {
+  local name
+  while IFS= read -r name; do
+    [[ $name == "$1"* ]] && printf '%q\\n' "$name"
+  done < <(criteria-review completion --list KIND 2>/dev/null)
+}
+""",
+    "zsh": """\
+_criteria_review_KIND() {
+  local -a names=(${(f)"$(criteria-review completion --list KIND 2>/dev/null)"})
+  compadd "$@" -a names
+}
+""",
+}
+
+
+@command(
+    positional("shell", "SHELL", " or ".join(_SHELLS), nargs="?", choices=_SHELLS),
+    option("--list", "KIND", f"print what the script offers: {', '.join(_LISTS)}", choices=_LISTS),
+    examples=("completion bash", "completion zsh"),
+)
+def completion(arguments: Namespace) -> None:
+    if arguments.list:
+        with suppress(Refusal):  # A tab press is no time to complain of a broken setting.
+            if names := sorted({name for name in _names(arguments) if name.isprintable()}):
+                say("\n".join(names))
+    elif arguments.shell:
+        print(script(arguments.shell, VERBS.values()))
+    else:
+        raise UsageError(f"completion needs a shell; use {' or '.join(_SHELLS)}")
+
+
+def _names(arguments: Namespace) -> Iterable[str]:
+    if arguments.list == "ids":
+        catalogs = [Catalog.open(project, detailed=True) for project in projects_of(arguments)]
+        rows = (row for each in catalogs for source in each.entries for row in each.rows(source))
+        return (row.id for row in rows if row.id)
+    if arguments.list == "projects":
+        return (project.name for project in Scope(arguments.project).known)
+    return topics() if arguments.list == "guides" else (name.split()[0] for name in VERBS)
+
+
+def script(shell: str, verbs: Iterable[Verb]) -> str:
+    import shtab
+
+    groups: dict[str, dict[str, Verb]] = {}
+    for verb in verbs:
+        word, _, action = verb.name.partition(" ")
+        groups.setdefault(word, {})[action] = verb
+    root = ArgumentParser(PROGRAM)
+    root.add_argument("--version", action="store_true", help="print the version")
+    words = root.add_subparsers()
+    for word, actions in groups.items():
+        own = actions.pop("", None)
+        parser = words.add_parser(word, help=_literal(own.summary if own else ", ".join(actions)))
+        if own:
+            # A shell can offer one thing in the first place, and there the actions matter more.
+            _add_arguments(parser, own, flags_only=bool(actions))
+        if actions:
+            nested = parser.add_subparsers()
+            for action, verb in actions.items():
+                _add_arguments(nested.add_parser(action, help=_literal(verb.summary)), verb)
+    functions = "\n".join(_FUNCTIONS[shell].replace("KIND", kind) for kind in _LISTS)
+    return shtab.complete(root, shell, preamble=functions)
+
+
+def _literal(summary: str) -> str:
+    return summary.replace("%", "%%")
+
+
+def _add_arguments(parser: ArgumentParser, verb: Verb, flags_only: bool = False) -> None:
+    for argument in (*verb.load().arguments, *COMMON):
+        if argument.name.startswith("-") or not flags_only:
+            action: Any = parser.add_argument(argument.name, **argument.options)
+            if completer := _completer(argument, verb):
+                action.complete = completer
+
+
+def _completer(argument: Argument, verb: Verb) -> Any:
+    import shtab
+
+    metavar = argument.options.get("metavar", "")
+    kind = "projects" if (verb.name, metavar) == ("remove", "NAME") else None
+    if kind := kind or _LIST_BY_METAVAR.get(metavar):
+        return dict.fromkeys(_SHELLS, f"_criteria_review_{kind}")
+    return {"PATH": shtab.FILE, "FILE": shtab.FILE, "DIR": shtab.DIRECTORY}.get(metavar)

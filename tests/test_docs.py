@@ -1,0 +1,155 @@
+"""Every command in the manual and the guides is run, each block on a fresh demo project.
+
+Only `export`, `mkdir` and lines that call criteria-review are run. The tables give the exceptions.
+"""
+
+import os
+import re
+import shlex
+import subprocess
+import textwrap
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from criteria_review.cli.parsing import parse
+from criteria_review.cli.verbs import VERBS
+from criteria_review.workspace.demo import make_demo
+from support.project import COMMAND, Project
+from support.tmux import Tmux
+
+ROOT = Path(__file__).parent.parent
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [*MANUAL, *sorted(ROOT.glob("review/guides/*.md"))]
+ROLE = "CRITERIA_REVIEW_ROLE"
+
+# The start of a command, after the program's name, and its exit code where that is not 0.
+EXIT_CODES = {}
+NEED_A_TERMINAL = {"open", "demo", "start", "serve"}
+NEED_A_WORKSTATION = {"push", "focus", "refresh", "status", "restart", "stop"}
+# A word that the reader fills in, and how to get its value.
+PLACEHOLDERS = {
+    "TOKEN": lambda project, arguments: project.json("show", arguments.item)["token"],
+    "FINGERPRINT": lambda project, arguments: project.json("show", arguments.item)["fingerprint"],
+}
+
+CALL = re.compile(r"(?:^|[|;&(]\s*)(?:\w+=\S*\s+)*criteria-review(?=[\s)]|$)")
+BLOCK = re.compile(r"(?ms)^ *```(?:sh|bash|shell)\n(.*?)^ *```$")
+
+
+def blocks():
+    for page in PAGES:
+        text = page.read_text(encoding="utf-8")
+        for block in BLOCK.finditer(text):
+            lines = textwrap.dedent(block[1]).replace("\\\n", " ").splitlines()
+            if any(map(CALL.search, lines)):
+                line = text.count("\n", 0, block.start()) + 1
+                yield pytest.param(lines, id=f"{page.relative_to(ROOT)}:{line}")
+
+
+def needs_a_shell(line):
+    words = shlex.shlex(line, punctuation_chars=True)
+    words.whitespace_split = True
+    return any(
+        word[0] in "|&;<>(~" or (word[0] != "'" and ("$" in word or "*" in word)) for word in words
+    )
+
+
+class Reader:
+    """Someone who types a block's lines in order."""
+
+    def __init__(self, project, stack):
+        self.project, self.stack, self.workstation = project, stack, None
+
+    def type(self, line):
+        words = shlex.split(line, comments=True)
+        if words[:1] == ["export"]:
+            self.set(words[1:], self.stack)
+        elif words[:1] == ["mkdir"] or (CALL.search(line) and needs_a_shell(line)):
+            shell = ["bash", "-e", "-o", "pipefail", "-c", line]
+            done = subprocess.run(shell, cwd=self.project.root, input=b"", capture_output=True)
+            # A command substitution hides its exit code, but not its complaint.
+            assert done.returncode == exit_code(words[1:]), (line, done.stderr)
+            assert done.returncode or b"criteria-review: " not in done.stderr, line
+        elif CALL.search(line):
+            start = words.index("criteria-review")
+            with ExitStack() as for_this_line:
+                self.set(words[:start], for_this_line)
+                self.call(words[start + 1 :])
+
+    def set(self, assignments, stack):
+        patch = stack.enter_context(pytest.MonkeyPatch.context())
+        for assignment in assignments:
+            patch.setenv(*assignment.split("=", 1))
+
+    def call(self, words):
+        name, arguments = ("help", None) if {"-h", "--help"} & {*words} else parsed(words)
+        words = [
+            PLACEHOLDERS[w](self.project, arguments) if w in PLACEHOLDERS else w for w in words
+        ]
+        if name in NEED_A_TERMINAL and "--no-open" not in words:
+            with self.terminal(words) as terminal:
+                terminal.wait_for("help")
+                terminal.keys("q")
+                assert terminal.wait_for_exit() == 0
+            return
+        if name in NEED_A_WORKSTATION and not self.workstation:
+            self.workstation = self.stack.enter_context(self.terminal(["open"]))
+            self.workstation.wait_for("CART-MERGE-002")
+        if name == "wait":
+            self.answer(arguments.items)
+        result = self.project.run(*words)
+        assert result.code == exit_code(words), (words, result)
+
+    def terminal(self, words):
+        return Tmux([COMMAND, *words], self.project.root, env={ROLE: ""})
+
+    def answer(self, items):
+        with ExitStack() as as_the_architect:
+            self.set([f"{ROLE}=architect"], as_the_architect)
+            for item in items:
+                self.project.ok("note", item, "--message", "Yes.")
+
+
+def parsed(words):
+    verb, arguments = parse(words)
+    return verb.name, arguments
+
+
+def exit_code(words):
+    line = " ".join(words) + " "
+    return next((code for start, code in EXIT_CODES.items() if line.startswith(start + " ")), 0)
+
+
+@pytest.fixture
+def reader(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", os.path.dirname(COMMAND), prepend=os.pathsep)
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with ExitStack() as stack:
+        yield Reader(Project(make_demo(str(tmp_path))), stack)
+
+
+@pytest.mark.parametrize("lines", list(blocks()))
+def test_the_commands_of_a_block_work(reader, lines):
+    for line in lines:
+        reader.type(line)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "criteria-review show NO-SUCH-001",
+        f"{ROLE}=agent criteria-review accept CART-MERGE-002",
+        "criteria-review queue --nope | cat",
+        'eval "$(criteria-review completion tcsh)"',
+    ],
+)
+def test_a_wrong_command_is_caught(reader, line):
+    with pytest.raises(AssertionError):
+        reader.type(line)
+
+
+def test_every_verb_is_in_the_manual():
+    manual = "\n".join(page.read_text(encoding="utf-8") for page in MANUAL)
+    assert [v for v in VERBS if not re.search(rf"(`|criteria-review ){v}(?![\w-])", manual)] == []
