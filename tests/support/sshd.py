@@ -1,5 +1,6 @@
 """A real SSH server of the test's own, on loopback, with throwaway keys."""
 
+import grp
 import os
 import pwd
 import shlex
@@ -28,6 +29,17 @@ PidFile none
 """
 
 
+def _can_hand_over_a_terminal():
+    """sshd gives each terminal to the tty group, and drops the connection if it cannot."""
+    ends = os.openpty()
+    try:
+        group = next((entry.gr_gid for entry in grp.getgrall() if entry.gr_name == "tty"), None)
+        return group in (None, os.fstat(ends[1]).st_gid, os.getegid(), *os.getgroups())
+    finally:
+        for end in ends:
+            os.close(end)
+
+
 class Sshd:
     """`with Sshd(tmp_path / "ssh") as server:` lets the current user in, with a key made for it.
 
@@ -46,6 +58,8 @@ class Sshd:
         if os.geteuid() == 0:
             # As root, sshd needs this empty folder, which only its system service makes.
             os.makedirs("/run/sshd", mode=0o755, exist_ok=True)
+        elif not _can_hand_over_a_terminal():
+            pytest.skip("sshd needs root here: new terminals do not belong to the tty group")
         self._write_files()
         for _ in range(5):  # Something else can take the port before sshd does.
             if self._start(os.path.abspath(program)):
