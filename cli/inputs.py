@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from ..model.errors import Refusal
 from ..model.limits import DOCUMENT_BYTES
-from ..review.lookup import Located, find
+from ..review.lookup import Finder, Located
 from ..workspace.catalog import Catalog
 from ..workspace.datafiles import text_of
 from ..workspace.registry import Project
@@ -24,8 +24,12 @@ def catalogs_of(arguments: Namespace) -> list[Catalog]:
     return [Catalog.open(project) for project in projects_of(arguments)]
 
 
+def finder_of(arguments: Namespace, writing: bool = False) -> Finder:
+    return Finder(Scope(arguments.project), projects_of(arguments, writing))
+
+
 def item_of(arguments: Namespace, writing: bool = False) -> Located:
-    item = find(Scope(arguments.project), projects_of(arguments, writing), arguments.item)
+    item = finder_of(arguments, writing).find(arguments.item)
     expected, actual = getattr(arguments, "expect", None), item.criterion
     if expected is not None and expected.lower() != actual.fingerprint:
         raise Refusal(

@@ -79,7 +79,7 @@ def flags_of(criterion: Criterion) -> str:
     return ", ".join(_FLAG_NAMES[flag] for flag in criterion.flags)
 
 
-def say_item(item: Located) -> None:
+def say_item(item: Located, more_facts: dict[str, str] | None = None) -> None:
     criterion = item.criterion
     values, setting = criterion.values, criterion.setting
     status = label_of(criterion)
@@ -98,6 +98,7 @@ def say_item(item: Located) -> None:
         "flags": flags_of(criterion),
         "intent": kind if kind == MISSING else f"{criterion.intent} ({kind})",
         "wording": criterion.fingerprint,
+        **(more_facts or {}),
     }
     say((item.key, BOLD), "  ", one_line(criterion.title))
     for name, fact in facts.items():

@@ -7,7 +7,7 @@ from ..model.state import AGENT, LOOK_NOW, REVIEW
 from ..model.text import one_line
 from ..review import attention, decisions
 from ..review.decisions import Outcome
-from ..review.lookup import Located, find
+from ..review.lookup import Located
 from ..review.roles import current_role
 from ..workspace.catalog import Catalog
 from ..workspace.scope import Scope
@@ -24,7 +24,7 @@ from .command import (
     option,
     positional,
 )
-from .inputs import catalogs_of, item_of, message_of, projects_of
+from .inputs import catalogs_of, finder_of, item_of, message_of
 from .items import item_json, note_json, say_note
 from .output import BOLD, DIM, YELLOW, say, say_json, warn, warn_of
 
@@ -113,8 +113,7 @@ def wait(arguments: Namespace) -> int:
     from ..review import waiting
 
     if arguments.items:
-        scope, projects = Scope(arguments.project), projects_of(arguments)
-        items = [find(scope, projects, name) for name in arguments.items]
+        items = list(map(finder_of(arguments).find, arguments.items))
         waited = waiting.for_answers_to(items, arguments.timeout)
     else:
         waited = waiting.for_any_answer(catalogs_of(arguments), arguments.timeout)

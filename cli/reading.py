@@ -1,5 +1,7 @@
 """Verbs that only read."""
 
+import os
+import time
 from argparse import Namespace
 from itertools import islice
 from typing import Any
@@ -7,14 +9,15 @@ from typing import Any
 from ..model.errors import Refusal
 from ..model.state import STATUSES
 from ..model.summary import FLAGGED, UNTRACKED_LABEL, WITH_AGENT
-from ..model.text import counted, one_line
+from ..model.text import age, counted, one_line
 from ..review.lookup import Located
 from ..review.queue import queue_length, queued
 from ..workspace import git, settings
 from ..workspace.catalog import Catalog
+from ..workspace.recordings import Recordings
 from ..workspace.scope import Scope
 from .command import ALL, IN_PROJECT, ITEM, JSON, command, count, option
-from .inputs import catalogs_of, item_of
+from .inputs import catalogs_of, finder_of
 from .items import flags_of, item_json, label_of, problem_json, say_item
 from .output import BOLD, DIM, YELLOW, say, say_json, warn_of
 
@@ -106,8 +109,20 @@ def _say_queue(items: list[Located], total: int, several_projects: bool) -> None
     ITEM, IN_PROJECT, ALL, JSON, examples=("show CART-MERGE-002", "show acceptance/cart.md:42")
 )
 def show(arguments: Namespace) -> None:
-    item = item_of(arguments)
+    finder = finder_of(arguments)
+    item = finder.find(arguments.item)
+    recording = Recordings(finder.catalog(item.project)).find(item.criterion.id)
     if arguments.json:
-        say_json({**item_json(item), "root": item.project.root, "file": item.path})
-    else:
-        say_item(item)
+        video = recording and {
+            "file": recording.path,
+            "how": recording.how,
+            "label": recording.label,
+            "modified": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(recording.modified)),
+        }
+        say_json({**item_json(item), "root": item.project.root, "file": item.path, "video": video})
+        return
+    described = "none"
+    if recording:
+        path = os.path.relpath(recording.path, item.project.root)
+        described = f"{path} ({recording.label}; {age(time.time() - recording.modified)})"
+    say_item(item, {"recording": described})

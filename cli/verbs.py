@@ -31,6 +31,7 @@ SECTIONS = {
         Verb("list", ANYONE, "reading:list_", "count each project's scenarios by status"),
         Verb("queue", ANYONE, "reading:queue", "list what needs a decision, riskiest first"),
         Verb("show", ANYONE, "reading:show", "print one item whole"),
+        Verb("play", ANYONE, "playing:play", "watch an item's recording"),
     ),
     "Decide (the architect)": (
         Verb("accept", ARCHITECT, "deciding:accept", "confirm it as what the software should do"),

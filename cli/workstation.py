@@ -104,6 +104,7 @@ def launch(
     shown: Project | None,
     read_only: bool = False,
     reopen: list[str] | None = None,
+    playing: str | None = None,
 ) -> int:
     """Run the workstation, showing one project first, or all. `reopen` is how to restart it."""
     if not on_terminal():
@@ -112,6 +113,7 @@ def launch(
     from ..tui.app import Workstation
 
     app = Workstation(catalogs, shown, read_only or roles.current_role() == AGENT, find_projects)
+    app.scenarios.play_on_opening = playing
     app.run()
     for draft in app.editor.unstored_drafts():
         warn(f"this draft could not be stored; copy it from here. {draft}")

@@ -20,3 +20,11 @@ def one_line(text: str) -> str:
 def counted(count: int, noun: str, plural: str = "") -> str:
     """Give `1 note`, `2 notes`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def age(seconds: float) -> str:
+    """Give `3 days old`."""
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return f"{counted(int(seconds // length), unit)} old"
+    return "just made"

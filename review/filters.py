@@ -12,6 +12,7 @@ from ..model.summary import (
     WITH_AGENT,
 )
 from ..workspace.catalog import Catalog
+from ..workspace.recordings import MATCHED, Recording
 
 Narrowing = Callable[[Catalog, str], Container[int] | None]
 """Gives the positions that pass in one document, or None when they all do."""
@@ -66,5 +67,22 @@ def holding_words(text: str) -> Narrowing:
         for needle in needles:
             passing = [position for position in passing if needle in parts[position]]
         return None if len(passing) == len(parts) else set(passing)
+
+    return positions
+
+
+RECORDING_FILTERS: dict[str, tuple[str, Callable[[Recording | None], bool]]] = {
+    "any": ("Has a recording", lambda recording: recording is not None),
+    "named": ("Named recording", lambda recording: bool(recording and recording.how != MATCHED)),
+    "none": ("No recording", lambda recording: recording is None),
+}
+
+
+def with_keys(admits: Callable[[Catalog, str], bool]) -> Narrowing:
+    """Pass items by their lower-case key."""
+
+    def positions(catalog: Catalog, source: str) -> Container[int]:
+        keys = catalog.entries[source].summary.keys.split("\n")
+        return {position for position, key in enumerate(keys) if admits(catalog, key)}
 
     return positions

@@ -55,17 +55,32 @@ def marked(catalog: Catalog, marks: int) -> Iterator[Located]:
             yield from locate_all(catalog.project, catalog.document(summary.source))
 
 
-def find(scope: Scope, projects: list[Project], name: str) -> Located:
-    """Resolve an ID, a key or `path:line` to exactly one item."""
-    path, _, line = name.rpartition(":")
-    if path and line.isascii() and line.isdigit():
-        matches = _at_line(scope, projects, path, int(line[:12]))
-    else:
-        catalogs = [Catalog.open(project) for project in projects]
+class Finder:
+    """Resolves names within some projects, reading each project's index once."""
+
+    def __init__(self, scope: Scope, projects: list[Project]) -> None:
+        self.scope, self.projects = scope, projects
+        self._catalogs: dict[Project, Catalog] = {}
+
+    def catalog(self, project: Project) -> Catalog:
+        if project not in self._catalogs:
+            self._catalogs[project] = Catalog.open(project)
+        return self._catalogs[project]
+
+    def find(self, name: str) -> Located:
+        """Resolve an ID, a key or `path:line` to exactly one item."""
+        path, _, line = name.rpartition(":")
+        if path and line.isascii() and line.isdigit():
+            return _only(name, _at_line(self.scope, self.projects, path, int(line[:12])))
+        catalogs = list(map(self.catalog, self.projects))
         key = name.strip().removeprefix("@")
         matches = [item for catalog in catalogs for item in with_key(catalog, key)]
         if not matches:
             raise Refusal(_not_found(catalogs, key))
+        return _only(name, matches)
+
+
+def _only(name: str, matches: list[Located]) -> Located:
     if len(matches) == 1:
         return matches[0]
     if len({item.project for item in matches}) == len(matches):

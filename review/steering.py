@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 from ..model.errors import UsageError
 from ..workspace.catalog import Catalog
-from .filters import VIEWS, View
+from .filters import RECORDING_FILTERS, VIEWS, View
 from .listing import Listed
 
-FILTER_KEYS = ("project", "status", "search")
+FILTER_KEYS = ("project", "status", "video", "search")
 _LONGEST_TEXT, _MOST_HIGHLIGHTS = 4000, 1000
 _VIEW_ALIASES = {"": "queue", "outstanding": "queue", "agent": "review"}
 
@@ -43,6 +43,8 @@ def checked(fields: Any) -> Steer:
     for key in chosen.keys() - FILTER_KEYS:
         raise UsageError(f"there is no filter {key!r}; use {', '.join(FILTER_KEYS)}")
     view_named(chosen.get("status", ""))
+    if chosen.get("video", "all").lower() not in (*RECORDING_FILTERS, "all", ""):
+        raise UsageError(f"the video filter takes {', '.join(RECORDING_FILTERS)} or all")
     return steer
 
 

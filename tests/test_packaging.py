@@ -34,7 +34,8 @@ def product_files(tree):
     return {
         f"criteria_review/{path.as_posix()}"
         for path in files
-        if (path.parts[0] not in NOT_SHIPPED if len(path.parts) > 1 else path.suffix == ".py")
+        if not path.is_relative_to("examples/recordings")
+        and (path.parts[0] not in NOT_SHIPPED if len(path.parts) > 1 else path.suffix == ".py")
     }
 
 

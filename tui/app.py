@@ -28,6 +28,8 @@ from .remote import Remote
 from .scenarios_tab import ScenariosTab
 from .tab import Tab
 from .themes import DEFAULT_THEME, THEMES, textual_theme
+from .video.graphics import Graphics
+from .video.link import Link
 from .watcher import Watcher
 
 HOLD_SECONDS = 1.0
@@ -57,7 +59,9 @@ class Workstation(App[None], inherit_bindings=False):
         read_only: bool = False,
         find_projects: Callable[[], list[Project]] | None = None,
     ) -> None:
-        super().__init__()
+        self.graphics = Graphics(lambda: self.hand_over(self.redraw_bars))
+        super().__init__(driver_class=self.graphics.driver_class)
+        self.link = Link()
         first = [catalog.project for catalog in catalogs]
         self.projects = OpenProjects(first, shown, find_projects or first.copy)
         self.read_only = read_only
@@ -97,6 +101,7 @@ class Workstation(App[None], inherit_bindings=False):
         yield self.pager
 
     def on_mount(self) -> None:
+        self.link.driver = self._driver
         self.screen.set_class(self.size.width < _STACKED_BELOW_COLUMNS, "stacked")
         for tab in self.tabs:
             tab.display = tab is self.tab
@@ -157,10 +162,30 @@ class Workstation(App[None], inherit_bindings=False):
 
     def hand_over(self, work: Callable[[], object]) -> None:
         """Have work done on the interface's thread. Any thread may call this."""
+        self.post_message(Arrived(partial(self.perform, work)))
+
+    def hand_over_quietly(self, work: Callable[[], object]) -> None:
+        """The same, for frequent work that cannot fail and leaves the bars as they are."""
         self.post_message(Arrived(work))
 
     def on_arrived(self, message: Arrived) -> None:
-        self.perform(message.work)
+        if self.is_running and self.screen_stack:  # Not while closing: the widgets are going.
+            message.work()
+
+    def send_raw(self, sequence: str) -> None:
+        if self._driver and sequence:
+            self._driver.write(sequence)
+
+    def on_cursor_position(self) -> None:
+        self.link.answered()
+
+    def leave_terminal(self, work: Callable[[], object], patience: float = 1.5) -> None:
+        """Do something that takes the terminal from us, once it owes us no more answers."""
+        self.scenarios.video.show(None)
+        if self.link.awaits_answers and patience > 0:
+            self.set_timer(0.03, partial(self.leave_terminal, work, patience - 0.03))
+        else:
+            self.perform(work)
 
     def write(self, writing: Writing) -> None:
         self.editor.open(writing)
@@ -225,7 +250,8 @@ class Workstation(App[None], inherit_bindings=False):
 
     async def _take_key(self, event: events.Key) -> None:
         key = canonical(event.key, event.character)
-        actions = self.keymap.bound_to(key, in_editor=bool(self.editor.writing))
+        bound = self.keymap.bound_to(key, in_editor=bool(self.editor.writing))
+        actions = [action for action in bound if self._applies(action.name)]
         if self.chooser.display:
             self.chooser.take_key(event)
         elif self.pager.display:
@@ -236,9 +262,9 @@ class Workstation(App[None], inherit_bindings=False):
             await self.editor.take_key(event)
         elif self.filtering:
             self._take_filter_key(event)
-        elif action := next((each for each in actions if self._applies(each.name)), None):
+        elif actions:
             self.tell("")
-            self.invoke(action.name)
+            self.invoke(actions[0].name)
 
     def _take_paste(self, text: str) -> None:
         if self.editor.writing:
@@ -270,8 +296,11 @@ class Workstation(App[None], inherit_bindings=False):
     def invoke(self, name: str) -> None:
         if self.read_only and self.keymap.actions[name].writes:
             self.tell("This workstation is read-only.", "warning")
-        else:
-            self.perform(getattr(self, f"do_{name}", None) or getattr(self.tab, f"do_{name}"))
+        elif handler := self._handler(name):
+            self.perform(handler)
+
+    def _handler(self, name: str) -> Callable[[], object] | None:
+        return getattr(self, f"do_{name}", None) or self.tab.handler(name)
 
     def offered(self) -> list[Action]:
         return [
@@ -285,6 +314,8 @@ class Workstation(App[None], inherit_bindings=False):
     def redraw_bars(self) -> None:
         self._header.show(chrome.tab_buttons(self), chrome.standing(self))
         self._footer.show(chrome.key_buttons(self))
+        for tab in self.tabs:
+            tab.settle()
 
     # Actions of the frame.
 
@@ -333,11 +364,8 @@ class Workstation(App[None], inherit_bindings=False):
         menus.choose_command(self)
 
     def do_help(self) -> None:
-        def offered(name: str) -> bool:
-            return hasattr(self, f"do_{name}") or hasattr(self.tab, f"do_{name}")
-
-        self.pager.open(f"Keys · {self.tab.title}", help_lines(self.keymap, offered))
+        self.pager.open(f"Keys · {self.tab.title}", help_lines(self.keymap, self._handler))
 
     def do_quit(self) -> None:
         self.editor.keep_draft()
-        self.exit()
+        self.leave_terminal(self.exit)

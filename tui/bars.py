@@ -77,3 +77,27 @@ class MessageLine(Widget):
     def render_line(self, y: int) -> Strip:
         row = self._rows[y] if y < len(self._rows) else []
         return strip_of([(" ", "text"), *row], self.size.width, self.app.theme)
+
+
+class TextRows(Widget):
+    """Some rows that are already laid out. It is as tall as they are."""
+
+    def __init__(self, on_press: Callable[[int], None] | None = None) -> None:
+        super().__init__()
+        self.rows: list[Line] = []
+        self._on_press = on_press
+        self.styles.height = 0
+
+    def show(self, rows: list[Line]) -> None:
+        if len(rows) != len(self.rows):
+            self.styles.height = len(rows)
+        if rows != self.rows:
+            self.rows = rows
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        return strip_of(self.rows[y] if y < len(self.rows) else [], self.size.width, self.app.theme)
+
+    def on_click(self, event: events.Click) -> None:
+        if self._on_press and self.rows:
+            self._on_press(event.x)

@@ -50,10 +50,12 @@ def key_buttons(station: "Workstation") -> list[Button]:
         hints = {"j k": "scroll"} if station.pager.display else {"↑ ↓": "move", "enter": "done"}
         hints["esc"] = "clear" if station.filtering else "close"
         return [_key_button(key, label, lambda: None) for key, label in hints.items()]
+    offered = {action.name: action.label for action in station.offered() if action.keys}
+    labels = (not station.editor.writing and station.tab.footer_labels()) or offered
     return [
-        _key_button(station.keymap.shown(each.name), each.label, partial(station.invoke, each.name))
-        for each in station.offered()
-        if each.label and each.keys
+        _key_button(station.keymap.shown(name), label, partial(station.invoke, name))
+        for name, label in labels.items()
+        if label and name in offered
     ]
 
 

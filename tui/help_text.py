@@ -9,11 +9,12 @@ _SIGNS = {
     "●": "items flagged LOOK NOW",
     "!": "problems in documents, listed last",
     "◆": "highlighted by an agent; esc clears it",
+    "▶ ▷": "has a recording; has one that is only a guess",
     "✎": "has notes",
 }
 
 
-def help_lines(keymap: Keymap, offered: Callable[[str], bool]) -> list[Line]:
+def help_lines(keymap: Keymap, offered: Callable[[str], object]) -> list[Line]:
     groups: dict[str, dict[str, str]] = {}
     for name, action in keymap.actions.items():
         if action.keys and (action.group == EDITOR or offered(name)):

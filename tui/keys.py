@@ -40,6 +40,24 @@ ACTIONS = (
         writes=True,
     ),
     *_group(
+        "Watch",
+        ("play", "space", "Play or pause the recording", "play"),
+        ("fullscreen", "f", "Watch fullscreen, beside the steps", "full"),
+        ("window", "o", "Open the recording in an mpv window"),
+        ("seek_back", "left", "Seek back"),
+        ("seek_forward", "right", "Seek forward"),
+        ("step_back", ",", "Step one frame back"),
+        ("step_forward", ".", "Step one frame forward"),
+        ("slower", "<", "Play slower"),
+        ("faster", ">", "Play faster"),
+        ("zoom_in", "+ =", "Zoom in; text is legible from 4x"),
+        ("zoom_out", "-", "Zoom out"),
+        ("pan_left", "shift+left", "Pan left"),
+        ("pan_right", "shift+right", "Pan right"),
+        ("pan_up", "shift+up", "Pan up"),
+        ("pan_down", "shift+down", "Pan down"),
+    ),
+    *_group(
         FIND,
         ("filter", "/", "Filter as you type", "filter"),
         ("view", "s", "Filter by status", "status"),
@@ -74,6 +92,7 @@ ACTIONS = (
         EDITOR,
         ("save_note", "ctrl+s f2", "Save", "save"),
         ("leave_note", "escape", "Close, keeping the draft", "keep the draft"),
+        ("quote_time", "ctrl+t f3", "Quote the recording's current time", "quote the time"),
     ),
 )
 

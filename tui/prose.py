@@ -1,5 +1,7 @@
 """A scrolling pane of wrapped text."""
 
+from collections.abc import Callable
+
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -17,6 +19,7 @@ class Prose(ScrollView, can_focus=False, inherit_bindings=False):
         self.lines: list[Line] = []
         self._rows: list[Line] = []
         self._width = 0
+        self.after_resize: Callable[[], None] = lambda: None
 
     def show(self, lines: list[Line], from_top: bool = True) -> None:
         if lines != self.lines:
@@ -37,6 +40,7 @@ class Prose(ScrollView, can_focus=False, inherit_bindings=False):
             self._wrap()
         self.virtual_size = Size(0, len(self._rows))
         self._mark_more()
+        self.after_resize()
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)

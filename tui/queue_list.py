@@ -68,21 +68,21 @@ class QueueList(ScrollView, can_focus=False, inherit_bindings=False):
             return strip_of(spread([(title, f"{line.tone} bold")], aside, width), width, theme)
         selected = index == self.cursor
         pieces = [("▌" if selected else " ", "accent"), *self._columns(line, width - 1)]
-        if line.row.key.lower() in self.highlighted:
-            pieces[0], pieces[-1] = ("◆", "urgent"), (pieces[-1][0], "urgent")
         return strip_of(pieces, width, theme, "selected" if selected else "")
 
     def _columns(self, listed: Listed, width: int) -> Line:
         row = listed.row
         id_width = min(self._id_width, width * 2 // 5)
         name = _keeping_end(row.id or "·", id_width)
-        sign = self._sign(listed) or [("✎" if row.marks & DISCUSSED else " ", "warning")]
+        pointed_at = row.key.lower() in self.highlighted
+        mark = "◆" if pointed_at else "✎" if row.marks & DISCUSSED else " "
+        sign = [*(self._sign(listed) or [(" ", "text")]), (mark, "warning")]
         room = width - id_width - _LABEL_WIDTH - 4 - bool(id_width)
         return [
             (padded(name, id_width) + " " * bool(id_width), "quiet"),
-            (padded(row.label, _LABEL_WIDTH) + " ", tone_of(row.label)),
+            (padded(row.label, _LABEL_WIDTH), tone_of(row.label)),
             *sign,
-            (" " + shorten(row.title, room), "text"),
+            (" " + shorten(row.title, room), "urgent" if pointed_at else "text"),
         ]
 
     def _reveal(self, top: int) -> None:

@@ -70,6 +70,8 @@ class Remote:
             station.show_project(next((p for p in station.projects if p.root == steer.root), None))
         if steer.filter is not None:
             tab.filter_text = chosen.get("search", "")
+            tab.narrowings = {}
+            tab.narrow_by_recording(chosen.get("video", "").lower())
             tab.set_view(view_named(chosen.get("status", "")))
         if steer.highlight is not None:
             tab.list.highlighted = {name.lower().removeprefix("@") for name in steer.highlight}

@@ -90,7 +90,17 @@ class Tab(Container):
         self.rebuild(self.selected)
 
     def applies(self, action: str) -> bool:
-        return hasattr(self, f"do_{action}")
+        return self.handler(action) is not None
+
+    def handler(self, action: str) -> Callable[[], object] | None:
+        return getattr(self, f"do_{action}", None)
+
+    def footer_labels(self) -> dict[str, str]:
+        """Give the footer's actions, where the usual ones are not the most useful."""
+        return {}
+
+    def settle(self) -> None:
+        """Called after anything that may have changed what is on screen."""
 
     # Keeping the panes current.
 

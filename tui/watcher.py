@@ -4,7 +4,9 @@ import os
 import threading
 from collections.abc import Callable
 
-_WORTH_A_LOOK = (".md", ".feature", ".json", ".yaml", ".yml", "/head")
+from ..workspace.recordings import SUFFIXES
+
+_WORTH_A_LOOK = (".md", ".feature", ".json", ".yaml", ".yml", "/head", *SUFFIXES)
 
 
 class Watcher:

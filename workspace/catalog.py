@@ -31,7 +31,7 @@ class Catalog:
     ) -> None:
         self.project = project
         self.entries = entries
-        self.folders = found.folders
+        self.folders, self.result_folders = found.folders, found.result_folders
         self._found, self._memos, self._detailed = found, memos, detailed
         self._rows: dict[str, tuple[bytes, list[Row]]] = {}
 
@@ -39,7 +39,7 @@ class Catalog:
     def open(cls, project: Project, detailed: bool = False) -> "Catalog":
         """`detailed` also loads every row and the filter's text."""
         entries, memos = _index_of(project).load(detailed)
-        return cls(project, entries, Found({}, [], []), memos, detailed).refreshed()
+        return cls(project, entries, Found({}, [], [], []), memos, detailed).refreshed()
 
     def refreshed(self) -> "Catalog":
         """Look at every file's signature, and read those that may have changed."""

@@ -16,9 +16,10 @@ SETTLING_NANOSECONDS = 2_000_000_000
 """Anything changed this recently may change again without its timestamps showing it."""
 
 _SUFFIXES = (".md", ".feature")
+_RESULT_FOLDERS = ("test-results", "playwright-report", "reel")
 _NOT_ENTERED = frozenset(
     (
-        *("node_modules", "dist", "build", "bin", "obj", "test-results", "playwright-report"),
+        *("node_modules", "dist", "build", "bin", "obj"),
         *("__azurite__", "__azurite_test__", "__pycache__"),
     )
 )
@@ -35,6 +36,8 @@ class Found(NamedTuple):
     files: dict[str, Signature]
     folders: list[str]
     problems: list[Problem]
+    result_folders: list[str]
+    """Where test runs leave their recordings."""
 
 
 def signature_of(status: os.stat_result) -> Signature:
@@ -60,7 +63,7 @@ class Discovery:
 
     def scan(self) -> Found:
         self._now = time.time_ns()
-        self._found = found = Found({}, [], [])
+        self._found = found = Found({}, [], [], [])
         self._remembered, self.contents = self.contents, {}
         self._prefix = self.project.root.rstrip("/") + "/"
         self._links: list[str] = []
@@ -101,7 +104,12 @@ class Discovery:
             if folders and folder.count("/") >= NESTING:
                 self._report(folder, f"folders nest past {NESTING} levels here; flatten them")
             else:
-                waiting += [f"{folder}{name}/" for name in reversed(folders)]
+                waiting += [f"{folder}{n}/" for n in reversed(folders) if self._enters(folder, n)]
+
+    def _enters(self, folder: str, name: str) -> bool:
+        if name in _RESULT_FOLDERS:
+            self._found.result_folders.append(self._prefix + folder + name)
+        return name not in _RESULT_FOLDERS or name == "reel"
 
     def _list(self, folder: str) -> Contents:
         path = self._prefix + folder

@@ -40,8 +40,13 @@ def load(root: str) -> dict[str, Any]:
 
 def load_node(root: str) -> dict[str, Any]:
     """Give the Node tool's settings. The personal file wins."""
+    shared, personal = load_node_files(root)
+    return shared | personal
+
+
+def load_node_files(root: str) -> tuple[dict[str, Any], dict[str, Any]]:
     shared = _read(os.path.join(root, SHARED_FILE), parse_json, _SHARED)
-    return shared | _read(os.path.join(root, LOCAL_FILE), parse_json, _LOCAL)
+    return shared, _read(os.path.join(root, LOCAL_FILE), parse_json, _LOCAL)
 
 
 def _read(path: str, parse: Callable[[str, str], Any], known: dict[str, type]) -> dict[str, Any]:
