@@ -5,7 +5,7 @@ from typing import Any
 from ..model.criterion import MISSING, Criterion, Step
 from ..model.errors import Problem
 from ..model.state import LOOK_NOW, REVIEW, Note
-from ..model.summary import UNTRACKED_LABEL
+from ..model.summary import label_of
 from ..model.text import one_line
 from ..review import transcript
 from ..review.lookup import Located
@@ -42,6 +42,7 @@ def item_json(item: Located) -> dict[str, Any]:
         "key": item.key,
         "fingerprint": criterion.fingerprint,
         "token": criterion.state.token,
+        "changed": criterion.changed,
         "untracked": not criterion.tracked,
         "intentKind": criterion.intent_kind,
         "rule": setting.rule,
@@ -71,10 +72,6 @@ def _step_json(step: Step) -> dict[str, Any]:
     }
 
 
-def label_of(criterion: Criterion) -> str:
-    return criterion.status or "" if criterion.tracked else UNTRACKED_LABEL
-
-
 def flags_of(criterion: Criterion) -> str:
     return ", ".join(_FLAG_NAMES[flag] for flag in criterion.flags)
 
@@ -83,7 +80,9 @@ def say_item(item: Located, more_facts: dict[str, str] | None = None) -> None:
     criterion = item.criterion
     values, setting = criterion.values, criterion.setting
     status = label_of(criterion)
-    if criterion.status and not criterion.tracked:
+    if criterion.changed:
+        status = f"CHANGED since it was {criterion.status}"
+    elif criterion.status and not criterion.tracked:
         status += f" ({criterion.status}, but no ID)"
     watched = " at ".join(filter(None, (values.get("verified"), values.get("commit"))))
     kind = criterion.intent_kind

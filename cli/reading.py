@@ -8,7 +8,7 @@ from typing import Any
 
 from ..model.errors import Refusal
 from ..model.state import STATUSES
-from ..model.summary import FLAGGED, UNTRACKED_LABEL, WITH_AGENT
+from ..model.summary import CHANGED_LABEL, FLAGGED, UNTRACKED_LABEL, WITH_AGENT, label_of
 from ..model.text import age, counted, one_line
 from ..review.lookup import Located
 from ..review.queue import queue_length, queued
@@ -18,7 +18,7 @@ from ..workspace.recordings import Recordings
 from ..workspace.scope import Scope
 from .command import ALL, IN_PROJECT, ITEM, JSON, command, count, option
 from .inputs import catalogs_of, finder_of
-from .items import flags_of, item_json, label_of, problem_json, say_item
+from .items import flags_of, item_json, problem_json, say_item
 from .output import BOLD, DIM, YELLOW, say, say_json, warn_of
 
 _DEFAULT_LIMIT = 10
@@ -44,7 +44,7 @@ def list_(arguments: Namespace) -> None:
 
 def _project_json(catalog: Catalog) -> dict[str, Any]:
     project, kinds = catalog.project, catalog.kinds
-    counts: dict[str, int] = dict.fromkeys((*STATUSES, UNTRACKED_LABEL), 0)
+    counts: dict[str, int] = dict.fromkeys((*STATUSES, CHANGED_LABEL, UNTRACKED_LABEL), 0)
     for (label, _), number in kinds.items():
         counts[label] = counts.get(label, 0) + number
     missing = catalog.is_missing

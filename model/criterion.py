@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from .errors import Problem
-from .state import ACCEPTED, FLAGS, LOOK_NOW, STATUSES, Note, State, tag_name
+from .state import ACCEPTED, FLAGS, LOOK_NOW, SEALED, STATUSES, WORDING, Note, State, tag_name
 from .wording import Wording, digest
 
 Table = tuple[tuple[str, ...], ...]
@@ -118,6 +118,16 @@ class Criterion(NamedTuple):
         return self.wording.fingerprint
 
     @property
+    def seal(self) -> str | None:
+        """Give the fingerprint of the wording that was accepted or verified."""
+        return self.values.get(WORDING, "").lower() or None
+
+    @property
+    def changed(self) -> bool:
+        seal = self.seal
+        return seal is not None and self.status in SEALED and seal != self.fingerprint
+
+    @property
     def place(self) -> str:
         return f"{self.source}:{self.line}"
 
@@ -127,7 +137,7 @@ class Criterion(NamedTuple):
 
     @property
     def queued(self) -> bool:
-        return self.status != ACCEPTED or not self.tracked or LOOK_NOW in self.flags
+        return self.status != ACCEPTED or not self.tracked or LOOK_NOW in self.flags or self.changed
 
     @property
     def intent_kind(self) -> str:

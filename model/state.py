@@ -6,6 +6,9 @@ from typing import NamedTuple
 from .wording import digest
 
 PROPOSED, DERIVED, VERIFIED, ACCEPTED = STATUSES = ("proposed", "derived", "verified", "accepted")
+SEALED = (VERIFIED, ACCEPTED)
+"""The statuses that vouch for particular words, whose fingerprint is in the WORDING tag."""
+WORDING = "wording"
 LOOK_NOW, REVIEW = FLAGS = ("looknow", "review")
 ARCHITECT, AGENT = "architect", "agent"
 

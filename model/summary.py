@@ -7,9 +7,9 @@ from .errors import Problem
 from .state import LOOK_NOW, REVIEW
 
 # Bits of Row.marks.
-QUEUED, FLAGGED, WITH_AGENT, UNTRACKED, DISCUSSED = (1 << bit for bit in range(5))
+QUEUED, FLAGGED, WITH_AGENT, UNTRACKED, DISCUSSED, CHANGED = (1 << bit for bit in range(6))
 
-UNTRACKED_LABEL = "untracked"
+UNTRACKED_LABEL, CHANGED_LABEL = "untracked", "changed"
 SEARCH_SEPARATOR = "\0"
 _NO_RISK = 99
 
@@ -48,14 +48,21 @@ def marks_of(criterion: Criterion) -> int:
         | WITH_AGENT * (REVIEW in criterion.flags)
         | UNTRACKED * (not criterion.tracked)
         | DISCUSSED * bool(criterion.notes)
+        | CHANGED * criterion.changed
     )
+
+
+def label_of(criterion: Criterion) -> str:
+    """Give the one word for where a criterion stands."""
+    if criterion.changed:
+        return CHANGED_LABEL
+    return criterion.status or "" if criterion.tracked else UNTRACKED_LABEL
 
 
 def rows_of(document: Document) -> list[Row]:
     rows = []
     for position, (key, item) in enumerate(zip(document.keys(), document.criteria, strict=True)):
-        marks = marks_of(item)
-        label = UNTRACKED_LABEL if marks & UNTRACKED else item.status or ""
+        label, marks = label_of(item), marks_of(item)
         rows.append(Row(key, item.id, label, marks, item.title, item.line, position))
     return rows
 

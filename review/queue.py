@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from ..model.summary import FLAGGED, QUEUED, Summary, marks_of
+from ..model.summary import CHANGED, FLAGGED, QUEUED, Summary, marks_of
 from ..workspace.catalog import Catalog
 from .lookup import Located, locate_all
 
 Shelved = tuple[Catalog, Summary]
 
-AHEAD = (FLAGGED,)
+AHEAD = (FLAGGED, CHANGED)
 """Marks that take an item out of its document and to the front, the most urgent first."""
 
 
