@@ -54,6 +54,27 @@ def in_criteria_folder(source: str) -> bool:
     return any(part in CRITERIA_FOLDERS for part in source.lower().split("/")[:-1])
 
 
+def is_document(project: Project, source: str) -> bool:
+    """Say whether a file at this path would be read. It need not exist."""
+    if source in project.only:
+        return True
+    starts = ["" if start == "." else start + "/" for start in project.only]
+    if not starts and in_criteria_folder(source):
+        starts = [""]
+    below = [source.removeprefix(start).split("/") for start in starts if source.startswith(start)]
+    name = source.rpartition("/")[2].lower()
+    return (
+        name.endswith(_SUFFIXES)
+        and name != "readme.md"
+        and any(not any(map(_is_passed_over, parts)) for parts in below)
+    )
+
+
+def _is_passed_over(name: str) -> bool:
+    is_result = name in _RESULT_FOLDERS and name != "reel"
+    return name.startswith(".") or name in _NOT_ENTERED or is_result
+
+
 class Discovery:
     """Walks a project. A folder whose signature is in `contents` is not listed again."""
 

@@ -1,0 +1,201 @@
+"""What a branch does to the criteria, scenario by scenario, uncommitted work included."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache
+from typing import NamedTuple
+
+from ..model.criterion import Criterion
+from ..model.errors import Problem
+from ..model.state import ACCEPTED, SEALED, Note
+from ..workspace import revisions
+from ..workspace.discovery import Discovery, is_document
+from ..workspace.reading import read_document
+from ..workspace.registry import Project
+from .lookup import Located, locate_all
+
+KINDS = ("added", "reworded", ACCEPTED, "status", "deleted", "renamed", "moved", "notes")
+ADDED, REWORDED, _, STATUS, DELETED, RENAMED, MOVED, NOTES = KINDS
+"""STATUS is any change of status but an acceptance. NOTES means that some were removed."""
+
+
+class Change(NamedTuple):
+    kinds: tuple[str, ...]
+    before: Criterion | None
+    after: Located | None
+
+    @property
+    def criterion(self) -> Criterion:
+        """Give the scenario as it is, or as it last was."""
+        latest = self.after.criterion if self.after else self.before
+        assert latest
+        return latest
+
+    @property
+    def lost_notes(self) -> list[Note]:
+        """Give the notes that have gone from a scenario that is still there."""
+        return _lost_notes(self.before, self.criterion) if self.before and self.after else []
+
+    @property
+    def lost_acceptance(self) -> bool:
+        """Say whether a scenario that is still there has stopped being accepted."""
+        before = self.before
+        return bool(before and before.status == ACCEPTED and self.criterion.status != ACCEPTED)
+
+
+class Comparison(NamedTuple):
+    """`problems` are those of the changed documents. One that is unreadable has no changes."""
+
+    base: str
+    changes: list[Change]
+    problems: list[Problem]
+
+
+def changes_since(project: Project, ref: str) -> list[Change]:
+    return compare(project, ref).changes
+
+
+def touched(project: Project, ref: str) -> dict[str, set[int]]:
+    """Give the positions of the changed scenarios, by document."""
+    positions: dict[str, set[int]] = {}
+    for change in changes_since(project, ref):
+        if change.after:
+            positions.setdefault(change.criterion.source, set()).add(change.after.position)
+    return positions
+
+
+def compare(project: Project, ref: str) -> Comparison:
+    """Compare the merge base of `ref` and HEAD with the working tree."""
+    from ..parsers.documents import parse_bytes
+
+    base = revisions.merge_base(project.root, ref)
+    found = Discovery(project).scan()
+    past = _changed_documents(project, base, found.files.keys())
+    blobs = revisions.read_blobs(project.root, filter(None, past.values()))
+    before: list[Criterion] = []
+    after: list[Located] = []
+    problems = list(found.problems)
+    out_of_reach = tuple(problem.source + "/" for problem in found.problems)
+    for source, blob in sorted(past.items()):
+        if source in found.files:
+            document = read_document(project, source)
+            problems += document.problems
+            if any(problem.rule == "unreadable" for problem in document.problems):
+                continue
+            after += locate_all(project, document)
+        elif (source + "/").startswith(out_of_reach) and not os.path.islink(project.path(source)):
+            continue
+        if blob in blobs:
+            before += parse_bytes(source, blobs[blob]).criteria
+    return Comparison(base, _changes(before, after), problems)
+
+
+def _changed_documents(
+    project: Project, base: str, present: Iterable[str]
+) -> dict[str, str | None]:
+    """Map each document that may have changed to git's name for its old content."""
+    paths = revisions.changed_paths(project.root, base)
+    documents = {path: blob for path, blob in paths.items() if is_document(project, path)}
+    real_folder, prefix = cache(os.path.realpath), os.path.join(project.root, "")
+    for source in present if paths else ():
+        folder, name = os.path.split(path := prefix + source)
+        real = os.path.realpath(path) if os.path.islink(path) else f"{real_folder(folder)}/{name}"
+        # Git reports an edit made through a link under the name of the link's target.
+        if (target := real.removeprefix(prefix)) in paths:
+            documents.setdefault(source, paths[target])
+    return documents
+
+
+def _changes(before: list[Criterion], after: list[Located]) -> list[Change]:
+    partners = _pair(before, [item.criterion for item in after])
+    changes = []
+    for number, item in enumerate(after):
+        old = before[partners[number]] if number in partners else None
+        if kinds := _kinds(old, item.criterion):
+            changes.append(Change(kinds, old, item))
+    kept = set(partners.values())
+    changes += [Change((DELETED,), old, None) for n, old in enumerate(before) if n not in kept]
+    return sorted(changes, key=lambda change: (change.criterion.source, change.criterion.line))
+
+
+def _id(item: Criterion) -> str:
+    return (item.id or "").lower()
+
+
+def _title(item: Criterion) -> str:
+    return " ".join(item.title.split())
+
+
+def _body(item: Criterion) -> Hashable:
+    return item.wording.body and item.wording._replace(title="").fingerprint
+
+
+def _place(item: Criterion) -> Hashable:
+    return item.source, item.heading
+
+
+Likeness = Callable[[Criterion], Hashable]
+_SURE: tuple[Likeness, ...] = (
+    lambda item: item.id and (_id(item), item.source, item.fingerprint),
+    lambda item: item.id and (_id(item), item.fingerprint),
+    lambda item: item.id and (_id(item), item.source),
+    _id,
+    lambda item: (item.fingerprint, _place(item), item.state),
+    lambda item: (item.fingerprint, _place(item)),
+    lambda item: (item.fingerprint, item.source),
+    lambda item: item.fingerprint,
+)
+_LIKELY: tuple[Likeness, ...] = (
+    lambda item: (_title(item), _place(item)),
+    lambda item: (_title(item), item.source),
+    lambda item: (body := _body(item)) and (body, item.source),
+    lambda item: item.heading and (_title(item), item.heading),
+    lambda item: item.setting.feature and (_title(item), item.setting.feature),
+)
+"""Signs of being one scenario, the best first. These never join two different IDs."""
+
+
+def _pair(before: list[Criterion], after: list[Criterion]) -> dict[int, int]:
+    """Map positions in `after` to those in `before` that are the same scenario."""
+    old, new = dict(enumerate(before)), dict(enumerate(after))
+    partners: dict[int, int] = {}
+    for likeness in (*_SURE, *_LIKELY):
+        alike: dict[Hashable, deque[int]] = {}
+        for number, item in old.items() if new else ():
+            if sign := likeness(item):
+                alike.setdefault(sign, deque()).append(number)
+        for number, item in list(new.items()) if alike else ():
+            candidates = alike.get(likeness(item), deque())
+            takes_any = likeness in _SURE or not item.id
+            partner = next((n for n in candidates if takes_any or not old[n].id), None)
+            if partner is not None:
+                candidates.remove(partner)
+                partners[number] = partner
+                del old[partner], new[number]
+    return partners
+
+
+def _kinds(old: Criterion | None, new: Criterion) -> tuple[str, ...]:
+    if old is None:
+        return (ADDED, ACCEPTED) if new.status == ACCEPTED else (ADDED,)
+    sealed = new.status in SEALED
+    # Stamping the words that were there already decides nothing.
+    resealed = sealed and new.seal not in (None, old.seal or old.fingerprint)
+    unsealed = sealed and bool(old.seal) and not new.seal
+    decided = resealed or new.status != old.status
+    accepted = decided and new.status == ACCEPTED
+    holds = {
+        REWORDED: old.fingerprint != new.fingerprint,
+        ACCEPTED: accepted,
+        STATUS: (decided or unsealed) and not accepted,
+        RENAMED: bool(old.id) and _id(old) != _id(new),
+        MOVED: old.source != new.source,
+        NOTES: bool(_lost_notes(old, new)),
+    }
+    return tuple(kind for kind in holds if holds[kind])
+
+
+def _lost_notes(old: Criterion, new: Criterion) -> list[Note]:
+    kept = [(note.who, note.text.split()) for note in new.notes]
+    return [note for note in old.notes if (note.who, note.text.split()) not in kept]
