@@ -3,7 +3,6 @@
 import os
 import time
 from argparse import Namespace
-from itertools import islice
 from typing import Any
 
 from ..model.errors import Refusal
@@ -11,7 +10,7 @@ from ..model.state import STATUSES
 from ..model.summary import CHANGED_LABEL, FLAGGED, UNTRACKED_LABEL, WITH_AGENT, label_of
 from ..model.text import age, counted, one_line
 from ..review.lookup import Located
-from ..review.queue import queue_length, queued
+from ..review.queue import Filter, front_of_queue, touched_since
 from ..workspace import git, settings
 from ..workspace.catalog import Catalog
 from ..workspace.recordings import Recordings
@@ -63,9 +62,10 @@ def _project_json(catalog: Catalog) -> dict[str, Any]:
 
 @command(
     option("--limit", "N", f"how many to list (default {_DEFAULT_LIMIT})", type=count),
+    option("--since", "REF", "only what has changed since this git ref; '' for everything"),
     ALL,
     JSON,
-    examples=("queue", "queue --limit 50 --json"),
+    examples=("queue", "queue --limit 50 --json", "queue --since main"),
 )
 def queue(arguments: Namespace) -> None:
     catalogs = catalogs_of(arguments)
@@ -74,25 +74,43 @@ def queue(arguments: Namespace) -> None:
         limit = settings.load_node(catalogs[0].project.root).get("limit", _DEFAULT_LIMIT)
         if limit < 0:
             raise Refusal(f"{settings.LOCAL_FILE}: limit cannot be negative; correct it")
-    total, items = queue_length(catalogs), list(islice(queued(catalogs), limit))
+    filters = _filters(arguments, catalogs)
+    total, items = front_of_queue(catalogs, limit, list(filters.values()))
     problems = [(p, catalog.project.name) for catalog in catalogs for p in catalog.problems]
     if arguments.json:
         listed = [problem_json(*problem) for problem in problems]
         say_json({"total": total, "items": list(map(item_json, items)), "problems": listed})
     else:
-        _say_queue(items, total, several_projects=len(catalogs) > 1)
+        _say_queue(items, total, list(filters), several_projects=len(catalogs) > 1)
     warn_of([problem for problem, _ in problems])
 
 
-def _say_queue(items: list[Located], total: int, several_projects: bool) -> None:
+def _filters(arguments: Namespace, catalogs: list[Catalog]) -> dict[str, Filter]:
+    """Give each filter under the words that tell the reader of it."""
+    filters = {}
+    refs = {
+        catalog.project: ref
+        for catalog in catalogs
+        if not catalog.is_missing and (ref := _since(arguments, catalog.project.root))
+    }
+    if refs:
+        filters[f"changed since {', '.join(dict.fromkeys(refs.values()))}"] = touched_since(refs)
+    return filters
+
+
+def _since(arguments: Namespace, root: str) -> str | None:
+    return settings.load_node(root).get("since") if arguments.since is None else arguments.since
+
+
+def _say_queue(
+    items: list[Located], total: int, filters: list[str], several_projects: bool
+) -> None:
+    narrowed = f" ({'; '.join(filters)})" if filters else ""
     if not total:
-        say("Nothing needs a decision.")
+        say(f"Nothing needs a decision{narrowed}.")
         return
-    say(
-        f"{len(items):,} of {total:,} in the queue"
-        if len(items) < total
-        else f"{total:,} in the queue"
-    )
+    shown = f"{len(items):,} of " if len(items) < total else ""
+    say(f"{shown}{total:,} in the queue{narrowed}")
     width = max((len(item.key) for item in items), default=0)
     heading = None
     for item in items:

@@ -1,15 +1,41 @@
 """The order in which criteria deserve attention."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 from ..model.summary import CHANGED, FLAGGED, QUEUED, Summary, marks_of
 from ..workspace.catalog import Catalog
+from ..workspace.registry import Project
 from .lookup import Located, locate_all
 
 Shelved = tuple[Catalog, Summary]
 
 AHEAD = (FLAGGED, CHANGED)
 """Marks that take an item out of its document and to the front, the most urgent first."""
+
+
+class Filter(NamedTuple):
+    """Narrows the queue. `may_hold` spares reading a document that has nothing to keep."""
+
+    may_hold: Callable[[Project, Summary], bool]
+    keeps: Callable[[Located], bool]
+
+
+def touched_since(refs: dict[Project, str]) -> Filter:
+    """Keep what has changed since each project's ref, and all of a project that has none."""
+    from .changes import touched
+
+    changed = {project: touched(project, ref) for project, ref in refs.items()}
+
+    def may_hold(project: Project, summary: Summary) -> bool:
+        return project not in changed or summary.source in changed[project]
+
+    def keeps(item: Located) -> bool:
+        positions = changed.get(item.project)
+        return positions is None or item.position in positions.get(item.criterion.source, ())
+
+    return Filter(may_hold, keeps)
 
 
 def documents_in_order(catalogs: list[Catalog]) -> list[Shelved]:
@@ -33,9 +59,13 @@ def queue_length(catalogs: list[Catalog]) -> int:
     return sum(summary.queued for catalog in catalogs for summary in catalog.summaries())
 
 
-def queued(catalogs: list[Catalog]) -> Iterator[Located]:
+def queued(catalogs: list[Catalog], filters: Sequence[Filter] = ()) -> Iterator[Located]:
     """Give the queue, reading a document only when its items are reached."""
-    documents = documents_in_order(catalogs)
+    documents = [
+        (catalog, summary)
+        for catalog, summary in documents_in_order(catalogs)
+        if all(may_hold(catalog.project, summary) for may_hold, _ in filters)
+    ]
     for section in (*AHEAD, 0):
         wanted = {
             marks
@@ -46,4 +76,15 @@ def queued(catalogs: list[Catalog]) -> Iterator[Located]:
         for catalog, summary in documents if wanted else ():
             if any(marks in wanted for _, marks in summary.kinds):
                 items = locate_all(catalog.project, catalog.document(summary.source))
-                yield from (item for item in items if marks_of(item.criterion) in wanted)
+                for item in items:
+                    if marks_of(item.criterion) in wanted and all(f.keeps(item) for f in filters):
+                        yield item
+
+
+def front_of_queue(
+    catalogs: list[Catalog], limit: int, filters: Sequence[Filter] = ()
+) -> tuple[int, list[Located]]:
+    """Give the length of the filtered queue, and its first items."""
+    rest = queued(catalogs, filters)
+    items = list(islice(rest, limit))
+    return len(items) + sum(1 for _ in rest) if filters else queue_length(catalogs), items
