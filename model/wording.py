@@ -1,18 +1,22 @@
 """What a criterion says, and the fingerprint of it.
 
-The fingerprint is a stored format (docs/acceptance.md). It reads source lines by its own frozen
+The fingerprint is a stored format (docs/fingerprint.md). It reads source lines by its own frozen
 rules and shares nothing with the parsers, so that a parser fix cannot void an acceptance.
 Do not change this file's results: golden vectors hold them.
 """
 
 import re
+from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
-_BULLET = re.compile(r"(?:#{1,6}|[-*+]|\d{1,9}[.)])\s+")
-_EMPHASISED_LEAD = re.compile(r"(\*\*|__)([^*_]{1,40})\1")
-_STEP_START = re.compile(r"(?:Given|When|Then|And|But|GIVEN|WHEN|THEN|AND|BUT)(?![A-Za-z])")
+_MARKER = re.compile(r"(?:#{1,6}|[-*+•◦▪·]|[0-9]{1,9}[.)])\s+(?:\[[ xX]\]\s+)?")
+_EMPHASIS = re.compile(r"(\*{1,3}|_{1,2}|`)([^*_`]+)\1")
+_KEYWORD = "(?:Given|When|Then|And|But|GIVEN|WHEN|THEN|AND|BUT|Examples)(?![A-Za-z])"
+_STARTS_WITH_KEYWORD = re.compile(_KEYWORD)
+_SPACE_BEFORE_KEYWORD = re.compile(f" (?={_KEYWORD})")
 _CELL = re.compile(r"((?:[^|\\]|\\.?)*+)\|?")
-_RULE_CELL = re.compile(r":?-{3,}:?")
+_RULE_CELL = re.compile(r"-{3,}|:-+:?|-+:")
 _WIDE = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
 _WRAP_IN_UNSPACED_SCRIPT = f"(?<={_WIDE}) (?={_WIDE})"
 
@@ -43,6 +47,17 @@ def digest(text: str, length: int = 8) -> str:
     return sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:length]
 
 
+def without_markup(line: str) -> str:
+    """Turn `- **Given** a till` into `Given a till`, at the same indentation."""
+    text = line.lstrip()
+    margin = line[: len(line) - len(text)]
+    if marker := _MARKER.match(text):
+        text = text[marker.end() :]
+    if lead := _EMPHASIS.match(text):
+        text = lead[2] + text[lead.end() :]
+    return margin + text
+
+
 def _composed(text: str) -> str:
     if text.isascii():
         return text
@@ -57,42 +72,40 @@ def _words(text: str) -> str:
 
 
 def _records(lines: tuple[str, ...]) -> list[tuple[str, str]]:
-    records: list[tuple[str, list[str]]] = []
-    rows_so_far = 0
-    for line in lines:
-        text = line.strip()
-        if "\n" in line:
-            records.append(("doc", [_doc_string(line)]))
-        elif text.startswith("|"):
-            cells = [_words(cell) for cell in _CELL.findall(text, 1)[:-1]]
-            rows_so_far += 1
-            if not (rows_so_far == 2 and all(map(_RULE_CELL.fullmatch, cells))):
-                records.append(("row", ["|".join(cells)]))
-            continue
-        elif text:
-            _add_text(records, text)
-        rows_so_far = 0
-    return [
-        (kind, _words(" ".join(parts)) if kind == "text" else parts[0]) for kind, parts in records
-    ]
+    records: list[tuple[str, str]] = []
+    for kind, run in groupby((line for line in lines if line.strip()), _kind):
+        records += [(kind, text) for text in _READERS[kind](run)]
+    return records
 
 
-def _add_text(records: list[tuple[str, list[str]]], text: str) -> None:
-    """Start a record at a bullet or a step keyword; anything else continues the last one."""
-    bullet = _BULLET.match(text)
-    if bullet:
-        text = text[bullet.end() :]
-    lead = _EMPHASISED_LEAD.match(text)
-    if lead and _STEP_START.match(lead[2]):
-        text = lead[2] + text[lead.end() :]
-    if bullet or _STEP_START.match(text) or not records or records[-1][0] != "text":
-        records.append(("text", [text]))
-    else:
-        records[-1][1].append(text)
+def _kind(line: str) -> str:
+    return "doc" if "\n" in line else "row" if line.lstrip().startswith("|") else "text"
+
+
+def _texts(lines: Iterable[str]) -> list[str]:
+    """Join the lines before cutting them at keywords, so that no line break can matter."""
+    return _SPACE_BEFORE_KEYWORD.split(_words(" ".join(map(_text, lines))))
+
+
+def _text(line: str) -> str:
+    # Before any other word, a `-` or `1.` may be a sign or an amount that was wrapped here.
+    plain = without_markup(line).strip()
+    return plain if _STARTS_WITH_KEYWORD.match(plain) else line
+
+
+def _rows(lines: Iterable[str]) -> list[str]:
+    rows = [[_words(cell) for cell in _CELL.findall(line.strip(), 1)[:-1]] for line in lines]
+    if len(rows) > 1 and all(map(_RULE_CELL.fullmatch, rows[1])):
+        del rows[1]
+    # The space keeps a cell that ends in a backslash from escaping the bar after it.
+    return ["|".join(cell + " " * cell.endswith("\\") for cell in cells) for cells in rows]
 
 
 def _doc_string(entry: str) -> str:
-    opener, *lines = (line.rstrip().expandtabs(4) for line in entry.split("\n"))
+    opener, *lines = (line.rstrip() for line in entry.split("\n"))
     margin = len(opener) - len(opener.lstrip())
     kept = [line[min(margin, len(line) - len(line.lstrip())) :] for line in lines]
     return _composed("\n".join([opener.strip().lstrip('"`~').strip(), *kept]))
+
+
+_READERS = {"text": _texts, "row": _rows, "doc": lambda entries: map(_doc_string, entries)}

@@ -155,6 +155,8 @@ class Scanner:
                 unquoted = lines[row] == self.file_lines[row]
                 inside = (self.file_lines if unquoted else lines)[row:end_row]
                 block.add_doc_string(end_row, inside)
+                if after_closer := text.lstrip(delimiter[0]):
+                    block.add_text(end_row, after_closer)
                 return end_row
         if not closes_on_its_line:
             remedy = f"this doc string is never closed; end it with {delimiter}"

@@ -3,10 +3,11 @@
 from ..model.criterion import Criterion, Examples, Home, Setting, Span, Step
 from ..model.errors import Problem
 from ..model.state import Note, State, read_tags
-from ..model.wording import Wording
+from ..model.wording import Wording, without_markup
 from .comments import Comment, intent_in, note_in
 from .dialects import BACKGROUND, EXAMPLES, FEATURE, RULE
 from .gherkin_lines import Tag, holds_status, is_rule_row, read_cells, read_doc_string
+from .gherkin_titles import says_more_than_its_kind
 
 # How a title is written: as Gherkin proper, as a bare line of prose, or as a heading or in bold.
 STRICT, BARE, MARKED = "strict", "bare", "marked"
@@ -47,6 +48,8 @@ class Block:
         self.steps: list[Step] = []
         self.examples: list[Examples] = []
         self.body: list[str] = []
+        self.lead: list[str] = []
+        """Words above the body that the title leaves out, such as `Scenario (rare)`."""
         self.step_row = -1
         """The row that opened the last step."""
         self.aside: list[str] = []
@@ -67,14 +70,15 @@ class Block:
         if not phase and self.steps and keyword[0] != "*":
             phase = self.steps[-1].phase
         self.steps.append(Step(keyword, text, phase))
-        self.body.append(line)
+        is_plain = keyword[0] == "*" or line.lstrip()[:1].isalpha()
+        self.body.append(line if is_plain else without_markup(line))
         self.step_row = self.last_row = row
 
     def add_examples(self, row: int, line: str, keyword: str, name: str) -> None:
         self._take_aside()
         self.settle()
         self.examples.append(Examples(keyword, name, (), ()))
-        self.body.append(line)
+        self.body.append(without_markup(line))
         self.last_row = row
 
     @property
@@ -220,6 +224,10 @@ class Builder:
             return None
         self.block = block = Block(kind, keyword, title, row, form)
         block.heading = self.heading
+        if says_more_than_its_kind(keyword):
+            block.lead.append(keyword)
+        if kind == BACKGROUND and title:
+            block.lead.append(title)
         if kind != BACKGROUND:
             self._claim_preamble(block)
         return block
@@ -281,6 +289,8 @@ class Builder:
         elif above:
             above.preamble.absorb(self.pending)
             self.pending = above.preamble
+            block.description += above.description
+            block.lead += [above.title] * (above.title != block.title) + above.lead + above.body
         block.preamble, self.pending = self.pending, Preamble()
         if self.fence_row is not None:
             block.note_row, self.fence_row = self.fence_row, None
@@ -292,7 +302,8 @@ class Builder:
             description = (*self._descriptions[FEATURE], *self._descriptions[RULE])
             description += tuple(text for block in blocks for text in block.description)
             setting = Setting(self.feature, self._rule, description, steps)
-            self._setting = setting, tuple(line for block in blocks for line in block.body)
+            lines = tuple(line for block in blocks for line in block.lead + block.body)
+            self._setting = setting, lines
         return self._setting
 
     def _emit(self, block: Block) -> None:
@@ -304,11 +315,12 @@ class Builder:
             note_row = max(note_row, note_spans[-1].end_row + 1)
         style = "feature" if self.is_feature_file else "marked" if block.form == MARKED else "bare"
         setting, background = self._setting_in_force()
+        body = (*block.lead, *block.body)
         self.criteria.append(
             Criterion(
                 self.source,
                 block.row + 1,
-                Wording(block.title, values.get("persona", ""), background, tuple(block.body)),
+                Wording(block.title, values.get("persona", ""), background, body),
                 State(tags, notes),
                 Home(style, tag_spans, note_spans, block.row, note_row),
                 item_id,

@@ -2,7 +2,7 @@
 
 import re
 
-from .dialects import BACKGROUND, EXAMPLES, OUTLINE, SCENARIO
+from .dialects import BACKGROUND, ENGLISH, EXAMPLES, OUTLINE, SCENARIO, is_header_somewhere
 
 Header = tuple[str, str, str]
 
@@ -15,6 +15,7 @@ _LOOSE = re.compile(
     (?:\s*[:：]|\s+-+\s|\s*[–—]|(?<=\d)[.)]?(?:\s|$))""",
     re.VERBOSE | re.IGNORECASE,
 )
+_NUMBER = re.compile(r" #?[0-9][0-9.]*$")
 _WITHOUT_COLON = re.compile(r"(Scenario(?: Outline)?)(?:\s|$)")
 
 
@@ -27,6 +28,12 @@ def loose_header(text: str) -> Header | None:
     if not match:
         return None
     return OUTLINE if match[2] else SCENARIO, match[1], text[match.end() :].strip() or match[1]
+
+
+def says_more_than_its_kind(keyword: str) -> bool:
+    """Tell `Scenario (staff only)` from `Scenario` and `Scenario 2`."""
+    word = _NUMBER.sub("", keyword)
+    return not (ENGLISH.is_exact_header(word) or is_header_somewhere(word))
 
 
 def header_without_colon(text: str) -> Header | None:
