@@ -1,0 +1,88 @@
+"""An item's past: the `history` verb, and what `show` says of it."""
+
+from argparse import Namespace
+from typing import Any
+
+from ..model.state import LOOK_NOW, VERIFIED
+from ..model.text import one_line
+from ..model.wording import Wording
+from ..review.lookup import Located
+from ..review.transcript import Line
+from .command import IN_PROJECT, ITEM, JSON, command
+from .diffs import say_diff
+from .inputs import item_of
+from .items import note_json
+from .output import BOLD, say, say_json
+
+
+@command(ITEM, IN_PROJECT, JSON, examples=("history CART-MERGE-002",))
+def history(arguments: Namespace) -> None:
+    from ..review.past import history_lines, history_of
+
+    item = item_of(arguments)
+    if not arguments.json:
+        say((item.key, BOLD), "  ", one_line(item.criterion.title))
+        say()
+        say_diff(history_lines(item))
+        return
+    events = [
+        {
+            "when": event.when,
+            "who": event.who or None,
+            "summary": event.summary,
+            "wordingBefore": _wording_json(event.wording_before),
+            "wording": _wording_json(event.wording),
+            "diff": _diff_json(event.wording_before, event.wording),
+            "retired": list(map(note_json, event.retired)),
+        }
+        for event in history_of(item)
+    ]
+    say_json({"project": item.project.name, "key": item.key, "events": events})
+
+
+def past_report(item: Located) -> tuple[dict[str, Any], list[Line]]:
+    """Give the keys and the text that `show` adds. Each part of the text follows a blank line."""
+    now = item.criterion
+    report: dict[str, Any] = dict.fromkeys(("acceptedWording", "diff", "request", "evidence"))
+    lines: list[Line] = []
+    if not (now.changed or LOOK_NOW in now.flags or now.status == VERIFIED):
+        return report, lines
+    from ..review import past
+    from ..review.word_diff import plain, word_diff
+
+    if now.changed and (accepted := past.accepted_wording(item)):
+        diff = word_diff(accepted.wording, now.wording)
+        report["acceptedWording"] = {
+            **(_wording_json(accepted.wording) or {}),
+            "when": accepted.when,
+        }
+        report["diff"] = plain(diff)
+        lines += [[], [(f"Changed since it was {now.status} ({accepted.when})", "title")], *diff]
+    elif now.changed:
+        lost = f"The wording that was {now.status} is in neither the journal nor git; read it all."
+        lines += [[], [(lost, "warning")]]
+    if request := past.request_of(item):
+        report["request"] = {
+            "notes": list(map(note_json, request.notes)),
+            "wording": _wording_json(request.wording),
+            "diff": _diff_json(request.wording, now.wording),
+        }
+        lines += [[], [("Handed back after these notes", "title")], *past.note_lines(request.notes)]
+        if request.wording and request.wording.fingerprint != now.fingerprint:
+            lines += [[], [("Reworded since", "title")], *word_diff(request.wording, now.wording)]
+        elif request.wording:
+            lines += [[], [("The wording has not changed since.", "quiet")]]
+    if now.status == VERIFIED and (age := past.evidence_age(item)):
+        report["evidence"] = age
+        lines += [[], [("Evidence: ", "title"), (age, "text")]]
+    return report, lines
+
+
+def _wording_json(wording: Wording | None) -> dict[str, Any] | None:
+    return {**wording._asdict(), "fingerprint": wording.fingerprint} if wording else None
+
+
+def _diff_json(old: Wording | None, new: Wording | None) -> list[str] | None:
+    from ..review.word_diff import plain, word_diff
+
+    return plain(word_diff(old, new)) if old and new else None
