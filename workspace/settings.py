@@ -11,7 +11,7 @@ from .datafiles import line_of, parse_json, parse_yaml, read_text
 PROJECT_FILE = ".criteria-review.yaml"
 SHARED_FILE, LOCAL_FILE = "criteria.json", "criteria.local.json"
 
-_OURS = {"theme": str, "keys": dict, "clipboard": str}
+_OURS = {"theme": str, "keys": dict, "lint": dict, "clipboard": str, "editor": str}
 _SHARED = {
     "emit": dict,
     "terms": str,
@@ -32,10 +32,14 @@ _KINDS = {
 
 def load(root: str) -> dict[str, Any]:
     """Give our settings. The project's win over the user's, entry by entry within a mapping."""
-    settings = _read(locations.settings_file(), parse_yaml, _OURS)
+    settings = load_personal()
     for key, value in _read(os.path.join(root, PROJECT_FILE), parse_yaml, _OURS).items():
         settings[key] = {**settings.get(key, {}), **value} if isinstance(value, dict) else value
     return settings
+
+
+def load_personal() -> dict[str, Any]:
+    return _read(locations.settings_file(), parse_yaml, _OURS)
 
 
 def load_node(root: str) -> dict[str, Any]:

@@ -1,0 +1,133 @@
+"""The gate: every rule applied to a project, or the quick ones to a single item."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ..model.criterion import Criterion, Document
+from ..model.errors import Problem
+from ..workspace.catalog import Catalog
+from ..workspace.discovery import Discovery, in_criteria_folder
+from ..workspace.reading import read_document
+from ..workspace.registry import Project
+from .lint_history import change_faults, commit_faults, names_a_commit
+from .lint_layout import layout_faults
+from .lint_rules import ERROR, OFF, Fault, Finding, Levels, graded, levels_of
+from .lint_scenario import scenario_faults
+from .lookup import Located
+
+__all__ = ["Finding", "Report", "findings_of", "levels_of", "lint"]
+
+_Place = tuple[str, int, str]
+"""A document, a line and the ID as it is spelled there."""
+
+
+class Report(NamedTuple):
+    project: Project
+    findings: list[Finding]
+    scenarios: int
+
+
+def findings_of(item: Located, levels: Levels) -> list[Finding]:
+    """Apply the rules that need neither git nor the rest of the document. Errors come first."""
+    findings = _scenario_findings(item.criterion, item.project.root, levels)
+    return sorted(findings, key=lambda finding: finding.level != ERROR)
+
+
+def lint(project: Project, since: str | None = None) -> Report:
+    """Check a project. If it is narrowed to some paths, report only what is found in those."""
+    whole, root = project._replace(only=()), project.root
+    levels, catalog = levels_of(root), Catalog.open(whole)
+    findings: list[Finding] = []
+    if since is not None and not catalog.is_missing:
+        changes = change_faults(whole, since, reuse=levels["reused-id"] != OFF)
+        findings += _graded((c for c in changes if _is_named(project, c[0].source)), levels)
+    # Problems within a document come from the reading below, with its scenarios.
+    outside = (p for p in catalog.problems if p.source not in catalog.entries)
+    findings += graded((p for p in outside if _is_named(project, p.source)), levels)
+
+    places: dict[str, list[_Place]] = {}
+    watched: list[Criterion] = []
+    checked: set[str] = set()
+    scenarios = 0
+    for document in _documents(project, catalog):
+        findings += _document_findings(whole, document, levels)
+        _note_ids(document, places)
+        watched += filter(names_a_commit, document.criteria)
+        checked.add(document.source)
+        scenarios += len(document.criteria)
+    findings += _duplicates(catalog, places, checked, levels)
+    if levels["unknown-commit"] != OFF:
+        findings += _graded(commit_faults(root, watched), levels)
+    if not (scenarios or findings or project.only):
+        remedy = "there are no scenarios here; put documents in a folder named acceptance"
+        findings += graded([Problem(".", 1, "no-criteria", remedy)], levels)
+    findings.sort(key=lambda found: (found.source, found.line, found.level != ERROR))
+    return Report(project, findings, scenarios)
+
+
+def _is_named(project: Project, source: str) -> bool:
+    return not project.only or any(
+        start in (".", source) or source.startswith(start + "/") for start in project.only
+    )
+
+
+def _documents(project: Project, catalog: Catalog) -> Iterator[Document]:
+    """Give the project's documents among those named, then any other named file with criteria."""
+    own = [source for source in catalog.entries if _is_named(project, source)]
+    named = Discovery(project).scan().files if project.only else {}
+    others = [source for source in named if source not in catalog.entries and _may_hold(source)]
+    known = {os.path.realpath(project.path(s)): s for s in catalog.entries} if others else {}
+    aliases = {source: known.get(os.path.realpath(project.path(source))) for source in others}
+    yield from map(catalog.document, dict.fromkeys((*own, *filter(None, aliases.values()))))
+    for source in (source for source in others if aliases[source] is None):
+        document = read_document(project, source)
+        if (
+            in_criteria_folder(source)
+            or source.lower().endswith(".feature")
+            or any(item.tracked for item in document.criteria)
+        ):
+            yield document
+
+
+def _may_hold(source: str) -> bool:
+    name = os.path.basename(source).lower()
+    return name.endswith((".md", ".feature")) and name != "readme.md"
+
+
+def _document_findings(project: Project, document: Document, levels: Levels) -> Iterator[Finding]:
+    ids = {item.line: item.id for item in document.criteria}
+    for problem in document.problems:
+        yield from graded([problem], levels, ids.get(problem.line))
+    for item in document.criteria:
+        yield from _scenario_findings(item, project.root, levels)
+    yield from _graded(layout_faults(document, project.path(document.source)), levels)
+
+
+def _scenario_findings(item: Criterion, root: str, levels: Levels) -> Iterator[Finding]:
+    return _graded(((item, fault) for fault in scenario_faults(item, root)), levels)
+
+
+def _graded(faults: Iterable[tuple[Criterion, Fault]], levels: Levels) -> Iterator[Finding]:
+    for item, fault in faults:
+        yield from graded([Problem(item.source, item.line, *fault)], levels, item.id)
+
+
+def _note_ids(document: Document, places: dict[str, list[_Place]]) -> None:
+    for item in document.criteria:
+        if item.id:
+            places.setdefault(item.id.lower(), []).append((item.source, item.line, item.id))
+
+
+def _duplicates(
+    catalog: Catalog, places: dict[str, list[_Place]], checked: set[str], levels: Levels
+) -> Iterator[Finding]:
+    """Blame the holder that is being checked, whichever of the two comes first."""
+    for summary in catalog.summaries():
+        if summary.source not in checked and not places.keys().isdisjoint(summary.keys.split("\n")):
+            _note_ids(catalog.document(summary.source), places)
+    for holders in (holders for holders in places.values() if len(holders) > 1):
+        first, *others = sorted(holders, key=lambda place: (place[0] in checked, place))
+        for source, line, name in (place for place in others if place[0] in checked):
+            remedy = f"{name} is also at {first[0]}:{first[1]}; give one of them a new ID"
+            yield from graded([Problem(source, line, "duplicate-id", remedy)], levels, name)

@@ -1,0 +1,92 @@
+"""The lint rules that ask git."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from ..model.criterion import Criterion
+from ..model.state import ACCEPTED, SEALED, VERIFIED
+from ..parsers.documents import parse_bytes
+from ..workspace import git
+from ..workspace.discovery import in_criteria_folder
+from ..workspace.registry import Project
+from .lint_rules import Fault
+
+_IDS_AT_ONCE = 500
+_PLAIN_ID = re.compile(r"[\w-]+", re.ASCII)
+
+
+def commit_faults(root: str, items: list[Criterion]) -> Iterator[tuple[Criterion, Fault]]:
+    """Say nothing outside git, or in a shallow clone, where an absent commit proves nothing."""
+    named = [(item, item.values["commit"]) for item in items]
+    if not named or git.text(root, "rev-parse", "--is-shallow-repository") != "false":
+        return
+    commits = list({commit for _, commit in named if commit.isprintable()})
+    asked = "".join(f"{commit}^{{commit}}\n" for commit in commits).encode()
+    answers = git.run(root, "cat-file", "--batch-check=%(objecttype)", stdin=asked) or b""
+    pairs = zip(commits, answers.splitlines(), strict=False)
+    known = {commit for commit, answer in pairs if answer == b"commit"}
+    for item, commit in named:
+        if commit not in known:
+            fault = f"commit {commit} is not in this repository; fetch it, or verify again"
+            yield item, ("unknown-commit", fault)
+
+
+def names_a_commit(item: Criterion) -> bool:
+    return item.status == VERIFIED and bool(item.values.get("commit"))
+
+
+def change_faults(project: Project, ref: str, reuse: bool) -> Iterator[tuple[Criterion, Fault]]:
+    """A deleted scenario is reported where it stood. `reuse` also searches the whole history."""
+    from .changes import changes_since
+
+    added: dict[str, Criterion] = {}
+    for change in changes_since(project, ref):
+        before, after = change.before, change.after.criterion if change.after else None
+        if before and after:
+            yield from ((after, fault) for fault in _edit_faults(before, after, ref))
+        elif before and before.status == ACCEPTED:
+            fault = f'{before.id or "a scenario"} "{before.title}" was accepted at {ref}'
+            remedy = "restore it, or have the architect reject it in an earlier change"
+            yield before, ("deleted", f"{fault} and is gone; {remedy}")
+        elif after and after.id and after.tracked and _PLAIN_ID.fullmatch(after.id):
+            added[after.id.lower()] = after
+    for key, old in _last_holders(project, ref, list(added)).items() if reuse else ():
+        new = added[key]
+        if old.title != new.title and old.steps != new.steps:
+            fault = f'{new.id} belonged to the deleted "{old.title}"; give this one a new ID'
+            yield new, ("reused-id", fault)
+
+
+def _edit_faults(before: Criterion, after: Criterion, ref: str) -> Iterator[Fault]:
+    if before.tracked and (before.id or "").lower() != (after.id or "").lower():
+        yield "renamed-id", f"this was {before.id} at {ref}, which tests may cite; restore that ID"
+    # Without this, deleting the @wording tag would get a rewording past the gate.
+    vouched_for = before.status in SEALED and after.status in SEALED and not after.seal
+    if vouched_for and (before.seal or before.fingerprint) != after.fingerprint:
+        fault = f"this was reworded after it was {before.status} (see {ref})"
+        yield "changed", f"{fault}; restore it, or have the architect review the new words"
+
+
+def _last_holders(project: Project, ref: str, ids: list[str]) -> dict[str, Criterion]:
+    """Find the scenarios that last had these IDs before the branch began."""
+    root, holders = project.root, {}
+    base = git.text(root, "merge-base", "--end-of-options", ref, "HEAD") if ids else None
+    for start in range(0, len(ids) if base else 0, _IDS_AT_ONCE):
+        wanted = ids[start : start + _IDS_AT_ONCE]
+        for blob, source in _versions_that_lost(root, base or "", wanted):
+            content = git.run(root, "cat-file", "blob", blob) or b""
+            for item in parse_bytes(source, content).criteria:
+                if item.id and item.id.lower() in wanted:
+                    holders.setdefault(item.id.lower(), item)
+    return holders
+
+
+def _versions_that_lost(root: str, base: str, ids: list[str]) -> Iterator[tuple[str, str]]:
+    """Give the blob and path of each document just before a line with one of the IDs changed."""
+    search = ("-i", f"-G@({'|'.join(ids)})", "--diff-filter=MD", "--no-renames", "--no-textconv")
+    shape = ("--format=", "--raw", "-z", "--no-abbrev", "--relative", "--no-show-signature")
+    log = git.run(root, "log", *search, *shape, base, "--", ":(icase)*.md", ":(icase)*.feature")
+    for blob, source in re.findall(r":\d+ \d+ (\w+) \w+ [MD]\0([^\0]+)", os.fsdecode(log or b"")):
+        if in_criteria_folder(source):
+            yield blob, source
