@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from ..model.state import ARCHITECT, Note
 from ..review import decisions
-from ..review.decisions import Outcome
+from ..review.acts import Act, apply
 from .command import (
     ALL,
     AUTHOR,
@@ -30,8 +30,7 @@ _SHARED = (ITEM, IN_PROJECT, AUTHOR, EXPECT, ALL, JSON)
     examples=("accept CART-MERGE-002", "accept acceptance/cart.md:42 --expect 9f2c41d7"),
 )
 def accept(arguments: Namespace) -> None:
-    note = _note_of(arguments)
-    _report(arguments, decisions.accept(item_of(arguments, writing=True), note))
+    _carry_out(arguments, decisions.accept(_note_of(arguments)))
 
 
 @command(
@@ -41,14 +40,12 @@ def accept(arguments: Namespace) -> None:
     examples=("verify CART-MERGE-002",),
 )
 def verify(arguments: Namespace) -> None:
-    note = _note_of(arguments)
-    _report(arguments, decisions.verify(item_of(arguments, writing=True), note, arguments.commit))
+    _carry_out(arguments, decisions.verify(_note_of(arguments), arguments.commit))
 
 
 @command(*_SHARED, MESSAGE, examples=('reject CART-MERGE-002 --message "It should add up"',))
 def reject(arguments: Namespace) -> None:
-    note = _note_of(arguments)
-    _report(arguments, decisions.reject(item_of(arguments, writing=True), note))
+    _carry_out(arguments, decisions.reject(_note_of(arguments)))
 
 
 @command(
@@ -58,7 +55,7 @@ def reject(arguments: Namespace) -> None:
 )
 def note(arguments: Namespace) -> None:
     written = decisions.compose(message_of(arguments) or "", arguments.author or ARCHITECT)
-    _report(arguments, decisions.write_note(item_of(arguments, writing=True), written))
+    _carry_out(arguments, decisions.write_note(written))
 
 
 def _note_of(arguments: Namespace) -> Note | None:
@@ -66,7 +63,8 @@ def _note_of(arguments: Namespace) -> Note | None:
     return None if text is None else decisions.compose(text, arguments.author or ARCHITECT)
 
 
-def _report(arguments: Namespace, outcome: Outcome) -> None:
+def _carry_out(arguments: Namespace, act: Act) -> None:
+    outcome = apply(act, item_of(arguments, writing=True))
     if arguments.json:
         facts = {"ok": True, "written": outcome.changed, "previousStatus": outcome.before.status}
         say_json({**facts, **item_json(outcome.item)})

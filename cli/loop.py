@@ -6,7 +6,7 @@ from typing import Any
 from ..model.state import AGENT, LOOK_NOW, REVIEW
 from ..model.text import one_line
 from ..review import attention, decisions
-from ..review.decisions import Outcome
+from ..review.acts import Outcome, apply
 from ..review.lookup import Located
 from ..review.roles import current_role
 from ..workspace.catalog import Catalog
@@ -37,7 +37,7 @@ _SHARED = (ITEM, IN_PROJECT, EXPECT, ALL, JSON)
 )
 def ask(arguments: Namespace) -> None:
     note = decisions.compose(message_of(arguments) or "", arguments.author or AGENT)
-    outcome = attention.ask(item_of(arguments, writing=True), note)
+    outcome = apply(attention.ask(note), item_of(arguments, writing=True))
     _report(outcome, asked=True, awaiting="architect")
 
 
@@ -52,8 +52,8 @@ def unflag(arguments: Namespace) -> None:
 
 
 def _set_flag(arguments: Namespace, raised: bool) -> None:
-    item = item_of(arguments, writing=True)
-    _report(decisions.set_flag(item, current_role(), LOOK_NOW, raised), flag=LOOK_NOW, on=raised)
+    act = decisions.set_flag(current_role(), LOOK_NOW, raised)
+    _report(apply(act, item_of(arguments, writing=True)), flag=LOOK_NOW, on=raised)
 
 
 @command(
@@ -66,7 +66,7 @@ def _set_flag(arguments: Namespace, raised: bool) -> None:
 def handled(arguments: Namespace) -> None:
     text = message_of(arguments)
     reply = None if text is None else decisions.compose(text, arguments.author or AGENT)
-    outcome = attention.hand_back(item_of(arguments, writing=True), arguments.seen, reply)
+    outcome = apply(attention.hand_back(arguments.seen, reply), item_of(arguments, writing=True))
     retired = list(map(note_json, outcome.before.notes))
     _report(outcome, notesRemoved=len(retired), raisedForReview=True, notes=retired)
 

@@ -27,7 +27,9 @@ def play(arguments: Namespace) -> int:
         name = f"{recordings.folders[0]}/{item.criterion.id or 'ID'}.webm"
         raise Refusal(f"{item.name} has no recording; save one as {name}")
     if on_terminal() and not arguments.window:
-        return launch(lambda: [item.project], None, playing=item.key)
+        return launch(
+            lambda: [item.project], None, prepare=lambda app: app.scenarios.watching.play(item.key)
+        )
     if recording.how == MATCHED:
         warn(f"{recording.path} is {recording.label}, so it is a guess")
     window = open_window(recording.path)

@@ -16,6 +16,8 @@ from ..workspace.catalog import Catalog
 from ..workspace.recordings import Recordings
 from ..workspace.scope import Scope
 from .command import ALL, IN_PROJECT, ITEM, JSON, command, count, option
+from .diffs import say_diff
+from .history import past_report
 from .inputs import catalogs_of, finder_of
 from .items import flags_of, item_json, problem_json, say_item
 from .output import BOLD, DIM, YELLOW, say, say_json, warn_of
@@ -130,6 +132,7 @@ def show(arguments: Namespace) -> None:
     finder = finder_of(arguments)
     item = finder.find(arguments.item)
     recording = Recordings(finder.catalog(item.project)).find(item.criterion.id)
+    facts, past = past_report(item)
     if arguments.json:
         video = recording and {
             "file": recording.path,
@@ -137,10 +140,12 @@ def show(arguments: Namespace) -> None:
             "label": recording.label,
             "modified": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(recording.modified)),
         }
-        say_json({**item_json(item), "root": item.project.root, "file": item.path, "video": video})
+        place = {"root": item.project.root, "file": item.path}
+        say_json({**item_json(item), **place, "video": video, **facts})
         return
     described = "none"
     if recording:
         path = os.path.relpath(recording.path, item.project.root)
         described = f"{path} ({recording.label}; {age(time.time() - recording.modified)})"
     say_item(item, {"recording": described})
+    say_diff(past)

@@ -31,6 +31,8 @@ SECTIONS = {
         Verb("list", ANYONE, "reading:list_", "count each project's scenarios by status"),
         Verb("queue", ANYONE, "reading:queue", "list what needs a decision, riskiest first"),
         Verb("show", ANYONE, "reading:show", "print one item whole"),
+        Verb("history", ANYONE, "history:history", "list an item's past wording and notes"),
+        Verb("changes", ANYONE, "changes:changes", "list what a branch does to the scenarios"),
         Verb("play", ANYONE, "playing:play", "watch an item's recording"),
     ),
     "Decide (the architect)": (
@@ -38,6 +40,11 @@ SECTIONS = {
         Verb("verify", ARCHITECT, "deciding:verify", "record that you watched it happen"),
         Verb("reject", ARCHITECT, "deciding:reject", "send it back to derived"),
         Verb("note", ARCHITECT, "deciding:note", "write back, and hand it to the agent"),
+        Verb("seal", ARCHITECT, "tidying:seal", "fingerprint acceptances that have none"),
+    ),
+    "Edit (either role)": (
+        Verb("track", ANYONE, "tidying:track", "give untracked scenarios an ID and a status"),
+        Verb("undo", ANYONE, "tidying:undo", "take back your own role's last write"),
     ),
     "Ask and answer (an agent)": (
         Verb("ask", ANYONE, "loop:ask", "put a question to the architect"),
@@ -47,6 +54,9 @@ SECTIONS = {
         Verb("notes", ANYONE, "loop:notes", "print every open discussion"),
         Verb("handled", ANYONE, "loop:handled", "retire the notes, and hand the item back"),
         Verb("guide", ANYONE, "guide:guide", "print or install the instructions for an agent"),
+    ),
+    "Gates": (
+        Verb("lint", ANYONE, "linting:lint_", "check the documents; exit 1 on an error"),
     ),
     "Steer an open workstation": (
         Verb("push", ANYONE, "steering:push", "show a message, a filter, highlights or an item"),

@@ -4,6 +4,8 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
 
 from ..model.errors import Refusal
 from ..model.state import AGENT
@@ -13,8 +15,11 @@ from ..workspace.catalog import Catalog
 from ..workspace.registry import Project
 from ..workspace.scope import Scope, working_folder
 from ..writers.files import folder_lock
-from .command import JSON, SERVER_FLAGS, command, positional, switch
+from .command import JSON, SERVER_FLAGS, command, option, positional, switch
 from .output import say, say_json, warn
+
+if TYPE_CHECKING:
+    from ..tui.app import Workstation
 
 # Without -P, a project's own files could shadow the modules that we import.
 _OURSELVES = [sys.executable, "-P", "-m", "criteria_review"]
@@ -24,17 +29,26 @@ _PASSED_TO_A_PANE = ("HOME", "XDG_", "DEV_MEDIA_ROOT", "PYTHONPATH", "CRITERIA_R
 @command(
     positional("paths", "PATH", "files or folders to review, wherever they are", nargs="*"),
     switch("--read-only", "look without being able to change anything"),
+    option("--since", "REF", "list only what this branch has touched"),
     *SERVER_FLAGS,
     examples=("open", "open features/ docs/checkout.md"),
 )
 def open_(arguments: Namespace) -> int:
+    def narrow(app: "Workstation") -> None:
+        from ..tui.subsets import since
+
+        if arguments.since:
+            app.scenarios.subsets.toggle(*since(arguments.since))
+
     scope = Scope(arguments.project)
     if arguments.paths:
         named = scope.holding(arguments.paths)
-        return launch(lambda: named, None, arguments.read_only)
+        return launch(lambda: named, None, arguments.read_only, prepare=narrow)
     shown = scope.narrow()
     only = shown[0] if len(shown) == 1 else None
-    return launch(lambda: Scope(arguments.project).wide(), only, arguments.read_only)
+    return launch(
+        lambda: Scope(arguments.project).wide(), only, arguments.read_only, prepare=narrow
+    )
 
 
 @command(JSON, *SERVER_FLAGS)
@@ -104,7 +118,7 @@ def launch(
     shown: Project | None,
     read_only: bool = False,
     reopen: list[str] | None = None,
-    playing: str | None = None,
+    prepare: "Callable[[Workstation], object] | None" = None,
 ) -> int:
     """Run the workstation, showing one project first, or all. `reopen` is how to restart it."""
     if not on_terminal():
@@ -113,7 +127,7 @@ def launch(
     from ..tui.app import Workstation
 
     app = Workstation(catalogs, shown, read_only or roles.current_role() == AGENT, find_projects)
-    app.scenarios.play_on_opening = playing
+    app.opening_work += [partial(prepare, app)] if prepare else []
     app.run()
     for draft in app.editor.unstored_drafts():
         warn(f"this draft could not be stored; copy it from here. {draft}")

@@ -179,6 +179,13 @@ class Document(NamedTuple):
 
     def positions_of(self, key: str) -> list[int]:
         """Find the criteria with this ID, in any case, or else the one with this derived key."""
-        wanted = key.lower()
-        by_id = [n for n, item in enumerate(self.criteria) if item.id and item.id.lower() == wanted]
-        return by_id or [n for n, derived in enumerate(self.derived_keys()) if derived == wanted]
+        return self.positions_by_key([key])[key]
+
+    def positions_by_key(self, keys: list[str]) -> dict[str, list[int]]:
+        holders: dict[str, list[int]] = {}
+        for position, item in enumerate(self.criteria):
+            if item.id:
+                holders.setdefault(item.id.lower(), []).append(position)
+        if not all(key.lower() in holders for key in keys):
+            holders = {key: [n] for n, key in enumerate(self.derived_keys())} | holders
+        return {key: holders.get(key.lower(), []) for key in keys}

@@ -5,13 +5,17 @@ from functools import partial
 from typing import NamedTuple
 
 from ..model.state import ACCEPTED
-from ..model.summary import FLAGGED, WITH_AGENT, Row, Summary
+from ..model.summary import CHANGED, FLAGGED, WITH_AGENT, Row, Summary
 from ..workspace.catalog import Catalog
 from .filters import EVERYTHING, PROBLEMS, QUEUE, Narrowing, View
 from .listing import Group, Heading, Listed, Listing, problem_groups
 from .queue import AHEAD, Shelved, documents_in_order, section_of
 
-_SECTIONS = {FLAGGED: ("LOOK NOW", "urgent"), WITH_AGENT: ("WITH THE AGENT", "quiet")}
+_SECTIONS = {
+    FLAGGED: ("LOOK NOW", "urgent"),
+    CHANGED: ("CHANGED", "bad"),
+    WITH_AGENT: ("WITH THE AGENT", "quiet"),
+}
 Kind = tuple[str, int]
 
 

@@ -5,19 +5,19 @@ from ..model.errors import Refusal
 from ..model.state import AGENT, LOOK_NOW, Note, State
 from ..model.summary import DISCUSSED, FLAGGED, WITH_AGENT, marks_of
 from ..workspace.catalog import Catalog
-from .decisions import Outcome, apply
+from .acts import Act
 from .listing import Listed
 from .lookup import Located, marked
 
 
-def ask(item: Located, note: Note) -> Outcome:
-    return apply(item, AGENT, "ask", lambda now: now.state.with_note(note).raising(LOOK_NOW))
+def ask(note: Note) -> Act:
+    return Act(AGENT, "ask", lambda _, now: now.state.with_note(note).raising(LOOK_NOW))
 
 
-def hand_back(item: Located, seen: str | None = None, reply: Note | None = None) -> Outcome:
+def hand_back(seen: str | None = None, reply: Note | None = None) -> Act:
     """Retire the discussion. With `seen`, only if it is still the one that was read."""
 
-    def handled(now: Criterion) -> State:
+    def handled(item: Located, now: Criterion) -> State:
         if seen is not None and seen.lower() != now.state.token:
             raise Refusal(
                 f"{now.place}: the discussion on {item.key} has moved on since you read it; "
@@ -25,7 +25,7 @@ def hand_back(item: Located, seen: str | None = None, reply: Note | None = None)
             )
         return State(now.state.raising(LOOK_NOW).tags, (reply,) if reply else ())
 
-    return apply(item, AGENT, "handled", handled)
+    return Act(AGENT, "handled", handled)
 
 
 def carrying(catalogs: list[Catalog], marks: int) -> list[Located]:

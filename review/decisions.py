@@ -1,12 +1,11 @@
-"""What each role can do to an item. A key and a verb both end here, and each act is one write."""
+"""What the architect can do to an item. A key and a verb both come here for the act."""
 
 import re
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
-from typing import NamedTuple
+from functools import cache
 
-from ..model.criterion import Criterion, Document
+from ..model.criterion import Criterion
 from ..model.errors import Refusal, UsageError
 from ..model.limits import NOTE_BYTES
 from ..model.state import (
@@ -14,49 +13,21 @@ from ..model.state import (
     ARCHITECT,
     DERIVED,
     LOOK_NOW,
+    PROPOSED,
     REVIEW,
+    SEALED,
     VERIFIED,
+    WORDING,
     Note,
     State,
 )
-from ..model.text import counted
-from ..workspace import git, journal
-from ..workspace.catalog import Catalog
-from ..writers.files import folder_lock
-from ..writers.restate import restate
-from .identifiers import next_id
+from ..workspace import git
+from ..workspace.registry import Project
+from .acts import Act
 from .lookup import Located
 
 _COMMIT = re.compile(r"[\w.+/-]{1,64}", re.ASCII)
 _AUTHOR = re.compile(r"[^:<>]{1,80}")
-
-
-class Outcome(NamedTuple):
-    """An item after an act, the criterion as it was before, and anything worth a remark."""
-
-    item: Located
-    before: Criterion
-    warning: str | None = None
-
-    @property
-    def changed(self) -> bool:
-        return self.before.state != self.item.criterion.state
-
-    def __str__(self) -> str:
-        """Say what changed."""
-        was, now = self.before, self.item.criterion
-        changes = ["ID given"] if now.id != was.id else []
-        if now.status != was.status:
-            changes.append(f"{was.status or 'untracked'} → {now.status or 'untracked'}")
-        elif now.values != was.values:
-            changes.append(f"{now.status} again")
-        if retired := sum(note not in now.notes for note in was.notes):
-            changes.append(f"{counted(retired, 'note')} retired")
-        if len(now.notes) > len(was.notes) - retired:
-            changes.append("note added")
-        changes += [f"@{flag} cleared" for flag in was.flags if flag not in now.flags]
-        changes += [f"@{flag} raised" for flag in now.flags if flag not in was.flags]
-        return f"{self.item.name}: {', '.join(changes) or 'nothing to change'}"
 
 
 def today() -> str:
@@ -76,83 +47,88 @@ def compose(text: str, author: str) -> Note:
     return Note(f"{author} {today()}", text)
 
 
-def accept(item: Located, note: Note | None = None) -> Outcome:
-    return _decide(item, "accept", {"status": ACCEPTED}, note)
+def accept(note: Note | None = None) -> Act:
+    return _decision("accept", lambda _: {"status": ACCEPTED}, note)
 
 
-def verify(item: Located, note: Note | None = None, commit: str | None = None) -> Outcome:
-    root, warning = item.project.root, None
-    if commit is None:
-        commit = git.short_head(root)
-        if commit is None:
-            raise Refusal(f"{root} has no git commit to verify against; name one with --commit")
-        if git.is_dirty(root):
-            warning = f"the tree has uncommitted changes, so what was watched may not be {commit}"
-    elif not _COMMIT.fullmatch(commit):
+def verify(note: Note | None = None, commit: str | None = None) -> Act:
+    if commit is not None and not _COMMIT.fullmatch(commit):
         raise UsageError(f"--commit takes a commit such as 3f2a9c1, not {commit!r}")
-    values = {"status": VERIFIED, "verified": today(), "commit": commit}
-    return _decide(item, "verify", values, note)._replace(warning=warning)
+
+    @cache
+    def stamp(project: Project) -> dict[str, str]:
+        watched = commit or git.short_head(project.root)
+        if watched is None:
+            raise Refusal(f"{project.root} has no commit to verify against; name one with --commit")
+        return {"status": VERIFIED, "verified": today(), "commit": watched}
+
+    def caution(project: Project) -> str | None:
+        watched = stamp(project)["commit"]
+        if commit is None and git.is_dirty(project.root):
+            return f"the tree has uncommitted changes, so what was watched may not be {watched}"
+        return None
+
+    return _decision("verify", stamp, note)._replace(caution=caution)
 
 
-def reject(item: Located, note: Note | None = None) -> Outcome:
-    return _decide(item, "reject", {"status": DERIVED}, note)
+def reject(note: Note | None = None) -> Act:
+    return _decision("reject", lambda _: {"status": DERIVED}, note)
 
 
-def write_note(item: Located, note: Note) -> Outcome:
-    return apply(item, ARCHITECT, "note", lambda now: _answered(now.state, note))
+def write_note(note: Note) -> Act:
+    return Act(ARCHITECT, "note", lambda _, now: _answered(now.state, note))
 
 
-def close_discussion(item: Located) -> Outcome:
+def close_discussion() -> Act:
     """The architect's "mark handled". It retires the notes that they have seen, and no others."""
 
-    def closed(now: Criterion) -> State:
-        if now.notes != item.criterion.notes:
+    def closed(seen: Located, now: Criterion) -> State:
+        if now.notes != seen.criterion.notes:
             raise Refusal(f"{now.place}: the discussion has moved on; read it again")
         return State(now.state.without(LOOK_NOW, REVIEW).tags)
 
-    return apply(item, ARCHITECT, "close", closed)
+    return Act(ARCHITECT, "close", closed)
 
 
-def set_flag(item: Located, role: str, flag: str, raised: bool) -> Outcome:
-    def flagged(now: Criterion) -> State:
-        return now.state.raising(flag) if raised else now.state.without(flag)
-
-    return apply(item, role, "flag" if raised else "unflag", flagged)
-
-
-def apply(
-    item: Located, role: str, act: str, change: Callable[[Criterion], State], track: bool = False
-) -> Outcome:
-    """Write what `change` makes of the item as it is now. With `track` it also gets an ID."""
-    project = item.project
-    naming = track and not item.criterion.id
-    taken = ""
-
-    def wanted(now: Criterion, document: Document) -> State:
-        state = change(now)
-        return state.with_id(next_id(now, document, taken)) if track and not now.id else state
-
-    # IDs are unique across the project, so the whole of it is held while one is chosen.
-    with folder_lock(project.root) if naming else nullcontext():
-        if naming:
-            scopes = {project, project._replace(only=())}
-            taken = "\n".join(Catalog.open(scope).all_keys() for scope in scopes)
-        done = restate(item.path, item.criterion.source, item.target, wanted)
-    if done.old_bytes != done.new_bytes:
-        journal.record_write(project.root, role, act, done, was=item.key, twin=item.twin)
-    return Outcome(item._replace(criterion=done.after, key=done.key), done.before)
+def set_flag(role: str, flag: str, raised: bool) -> Act:
+    if raised:
+        return Act(role, "flag", lambda _, now: now.state.raising(flag))
+    return Act(role, "unflag", lambda _, now: now.state.without(flag))
 
 
-def _decide(item: Located, act: str, values: dict[str, str], note: Note | None) -> Outcome:
-    def decided(now: Criterion) -> State:
-        state = now.state
-        for name, value in values.items():
-            state = state.with_value(name, value)
-        if note is None and now.notes != item.criterion.notes:
+def track(role: str, status: str = PROPOSED) -> Act:
+    """Give an item whichever of an ID and a status it lacks."""
+
+    def tracked(_: Located, now: Criterion) -> State:
+        return now.state if now.status else now.state.with_value("status", status)
+
+    return Act(role, "track", tracked, gives_id=True)
+
+
+def seal() -> Act:
+    """Stamp an acceptance that has no fingerprint. One that has is never stamped over."""
+
+    def sealed(_: Located, now: Criterion) -> State:
+        wanted = now.status in SEALED and not now.seal
+        return now.state.with_value(WORDING, now.fingerprint) if wanted else now.state
+
+    return Act(ARCHITECT, "seal", sealed)
+
+
+def _decision(name: str, values_in: Callable[[Project], dict[str, str]], note: Note | None) -> Act:
+    def decided(seen: Located, now: Criterion) -> State:
+        state, values = now.state, values_in(seen.project)
+        for tag, value in values.items():
+            state = state.with_value(tag, value)
+        if values["status"] in SEALED:
+            state = state.with_value(WORDING, now.fingerprint)
+        else:
+            state = state.without(WORDING + ":")
+        if note is None and now.notes != seen.criterion.notes:
             return state  # A question that arrived this instant keeps its flag until it is read.
         return _answered(state, note)
 
-    return apply(item, ARCHITECT, act, decided, track=True)
+    return Act(ARCHITECT, name, decided, gives_id=True)
 
 
 def _answered(state: State, note: Note | None) -> State:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..model.state import STATUSES
 from ..model.summary import (
+    CHANGED,
     FLAGGED,
     QUEUED,
     SEARCH_SEPARATOR,
@@ -43,6 +44,7 @@ VIEWS = (
     QUEUE,
     EVERYTHING,
     LOOKING,
+    _marked("changed", "Changed since acceptance", CHANGED),
     WAITING,
     _marked("untracked", "Untracked", UNTRACKED),
     *map(labelled, STATUSES),

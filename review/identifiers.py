@@ -10,13 +10,24 @@ _WORD = re.compile(r"[A-Z][A-Z0-9]*")
 _GENERIC = {"ACCEPTANCE", "UI", "QA", "FEATURE", "FEATURES", "MD", "SPEC", "SPECS", "THE", "A"}
 
 
-def next_id(criterion: Criterion, document: Document, taken: str) -> str:
-    """`taken` holds the project's keys in lower case, one to a line."""
-    prefix, width = _style_of_neighbours(criterion, document) or (_prefix_from(criterion), 3)
-    own = "\n".join(item.id.lower() for item in document.criteria if item.id)
-    numbers = re.findall(rf"^{re.escape(prefix.lower())}(\d{{1,18}})$", f"{taken}\n{own}", re.M)
-    # One past the highest, never a gap: a test may still cite the ID of a deleted scenario.
-    return f"{prefix}{max(map(int, numbers), default=0) + 1:0{width}}"
+class FreeIds:
+    def __init__(self, taken: str) -> None:
+        """`taken` holds the project's keys in lower case, one to a line."""
+        self._taken = taken
+        self._highest: dict[str, int] = {}
+        self._counted: dict[str, Document] = {}
+
+    def next_for(self, criterion: Criterion, document: Document) -> str:
+        prefix, width = _style_of_neighbours(criterion, document) or (_prefix_from(criterion), 3)
+        name = prefix.lower()
+        keys = "" if name in self._highest else self._taken
+        if self._counted.get(name) is not document:
+            keys += "".join(f"\n{item.id.lower()}" for item in document.criteria if item.id)
+        numbers = map(int, re.findall(rf"^{re.escape(name)}(\d{{1,18}})$", keys, re.M))
+        # One past the highest, never a gap: a test may still cite the ID of a deleted scenario.
+        self._highest[name] = max([self._highest.get(name, 0), *numbers]) + 1
+        self._counted[name] = document
+        return f"{prefix}{self._highest[name]:0{width}}"
 
 
 def _style_of_neighbours(criterion: Criterion, document: Document) -> tuple[str, int] | None:
@@ -24,7 +35,7 @@ def _style_of_neighbours(criterion: Criterion, document: Document) -> tuple[str,
         elsewhere = item.setting.feature != criterion.setting.feature
         return elsewhere, item.line > criterion.line, abs(item.line - criterion.line)
 
-    for item in sorted(document.criteria, key=distance):
+    for item in sorted((item for item in document.criteria if item.id), key=distance):
         if item.id and len(item.id) < 200 and (match := _NUMBERED.fullmatch(item.id)):
             return match[1], len(match[2])
     return None

@@ -27,9 +27,10 @@ class Listed(NamedTuple):
     problem: Problem | None = None
 
     def is_same(self, other: "Listed | None") -> bool:
-        return other is not None and self._identity() == other._identity()
+        return other is not None and self.identity == other.identity
 
-    def _identity(self) -> tuple[str, str, str, int]:
+    @property
+    def identity(self) -> tuple[str, str, str, int]:
         return self.project.root, self.source, self.row.key, self.row.position
 
 

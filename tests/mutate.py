@@ -41,7 +41,7 @@ MUTANTS = (
     Mutant("verification", "is ignored", "restate",
            "if flaw:", "if False:", "test_refusals"),
     Mutant("verification", "does not read the change back", "proof",
-           "if new.state != wanted:", "if False:", "test_refusals"),
+           ".state != state for", ".state is None for", "test_refusals"),
     Mutant("verification", "overlooks other text", "proof",
            "return old[0] == new[0]", "return True", "test_refusals"),
     Mutant("commit", "takes no lock", "files",

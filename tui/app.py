@@ -78,7 +78,8 @@ class Workstation(App[None], inherit_bindings=False):
         self.chooser = Chooser(self.perform)
         self.pager = Pager()
         self.message_line = MessageLine()
-        self.filtering = False
+        self.filtering = self.own_change = False
+        self.opening_work: list[Callable[[], object]] = []
         self._header, self._footer = ButtonBar("header"), ButtonBar("footer", keep_last=True)
         self._watcher = Watcher(partial(self._scan, self.hand_over))
         self.remote = Remote(self)
@@ -106,6 +107,8 @@ class Workstation(App[None], inherit_bindings=False):
         for tab in self.tabs:
             tab.display = tab is self.tab
             tab.rebuild()
+        for work in self.opening_work:
+            self.perform(work)
         self.call_after_refresh(self._watcher.start)
         if not self.remote.listener.start():
             self.tell("No socket could be made, so agents cannot steer this.", "warning")
@@ -201,11 +204,13 @@ class Workstation(App[None], inherit_bindings=False):
     def look_again(self) -> None:
         self._watcher.request()
 
-    def reload(self) -> None:
-        """Look at the disk now, on this thread."""
+    def reload(self, quietly: bool = False) -> None:
+        """Look at the disk now, on this thread. `quietly` is for a change that the user made."""
         for tab in self.tabs:
             tab.revision += 1
+        self.own_change = quietly
         self._scan(self.perform)
+        self.own_change = False
         self.look_again()
 
     def _scan(self, deliver: Callable[[Callable[[], object]], None]) -> list[str]:

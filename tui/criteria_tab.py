@@ -3,12 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from ..model.errors import Refusal
-from ..model.state import ARCHITECT, LOOK_NOW, REVIEW
 from ..model.summary import FLAGGED, QUEUED
-from ..review import decisions, filters
+from ..review import filters
 from ..review.arrangement import Arrangement
-from ..review.decisions import Outcome
 from ..review.filters import Narrowing, View
 from ..review.listing import Listed, Listing
 from ..review.lookup import Located
@@ -18,8 +15,8 @@ from ..review.transcript import Line
 from ..workspace.catalog import Catalog
 from ..workspace.registry import Project
 from . import criterion_text
+from .acting import Acting
 from .drawing import shorten
-from .editor import Writing
 from .overlays import Choice
 from .tab import Detail, Scan, Tab
 
@@ -33,6 +30,8 @@ class CriteriaTab(Tab):
         self.arrangement = arrangement
         self.view = self.views[0]
         self.narrowings: dict[str, Narrowing] = {}
+        self.acting = Acting(self)
+        self.delegates.append(self.acting)
         self.item: Located | None = None
         """The criterion exactly as it is on screen, which is what a decision is about."""
 
@@ -40,7 +39,9 @@ class CriteriaTab(Tab):
         raise NotImplementedError
 
     def describe_nothing(self) -> Detail:
-        raise NotImplementedError
+        shown = self.station.keymap.shown
+        hint = f"{shown('view')} chooses what to show; {shown('back')} goes back to the queue."
+        return Detail([], [[(self.list.when_empty, "title")], [(hint, "quiet")]])
 
     @property
     def catalogs(self) -> list[Catalog]:
@@ -65,7 +66,9 @@ class CriteriaTab(Tab):
     def list_title(self) -> str:
         searching = self.filter_text.strip() and self.view is filters.QUEUE
         parts = [(filters.EVERYTHING if searching else self.view).title, *self.narrowings]
-        return " · ".join(parts + [f"/{self.filter_text}"] * bool(self.filter_text))
+        parts += [f"/{self.filter_text}"] * bool(self.filter_text)
+        parts += [f"{len(self.acting.chosen):,} selected"] * bool(self.acting.chosen)
+        return " · ".join(parts)
 
     def badge(self) -> Line:
         flagged = self.count(lambda _, marks: marks & FLAGGED)
@@ -88,9 +91,14 @@ class CriteriaTab(Tab):
         return self.describe_nothing()
 
     def applies(self, action: str) -> bool:
-        if self.station.keymap.actions[action].writes and self.item is None:
+        needs_item = self.station.keymap.actions[action].writes and action not in ("undo", "edit")
+        if needs_item and self.item is None and not self.acting.chosen:
             return False
-        if action == "handled":
+        if action == "track" and not self.acting.chosen:
+            return bool(self.item and not self.item.criterion.tracked)
+        if action == "history":
+            return self.item is not None
+        if action == "handled" and not self.acting.chosen:
             return bool(self.item and self.item.criterion.notes)
         return super().applies(action)
 
@@ -101,18 +109,19 @@ class CriteriaTab(Tab):
         folders = [folder for catalog in catalogs for folder in catalog.folders]
         return Scan(folders, partial(self.take_catalogs, catalogs))
 
-    def take_catalogs(self, catalogs: list[Catalog]) -> None:
+    def take_catalogs(self, catalogs: list[Catalog], relist: bool = False) -> None:
         """Show an outside edit, staying on the same item, and guard against a decision unread."""
         seen, had = self.item, self.selected
         changed = self.shelf.differs_from(catalogs)
         arrivals = self.shelf.newly_waiting(catalogs)
         followed = self.shelf.replace(catalogs, had)
-        if not changed:
+        if not (changed or relist):
+            self.redraw()
             return
         self.rebuild(followed, steady=True)
-        if arrivals:
+        if arrivals and not self.station.own_change:
             self.station.notice(self._news_of(arrivals))
-        if not self.display:
+        if not self.display or self.station.own_change or not (had or self.selected):
             return
         if followed is None or not followed.is_same(self.selected):
             self.station.hold_decisions()
@@ -135,52 +144,6 @@ class CriteriaTab(Tab):
         more = f" (and {len(arrivals) - 1:,} more)" if len(arrivals) > 1 else ""
         return shorten(news, self.station.size.width - len(more) - 2) + more
 
-    # Writing.
-
-    def current(self) -> Located:
-        if self.item is None:
-            raise Refusal("the item is gone from its document")
-        self.station.check_not_held()
-        return self.item
-
-    def act(self, decide: Callable[[Located], Outcome], advance: bool = True) -> None:
-        """Carry out a decision on the selected item, show it, and say what changed."""
-        item, wanted = self.current(), self.next_item() if advance else None
-        try:
-            outcome = decide(item)
-        finally:
-            self.station.look_again()
-        self.after_write(item, wanted or self.selected)
-        warning = f". Note: {outcome.warning}" if outcome.warning else ""
-        self.station.tell(f"{outcome}{warning}", "warning" if warning else "good")
-
-    def after_write(self, item: Located, wanted: Listed | None) -> None:
-        self.revision += 1
-        self.rebuild(self.shelf.reread(item.project, item.criterion.source, wanted))
-
-    def do_note(self) -> None:
-        item = self.current()
-
-        def save(text: str) -> None:
-            note = decisions.compose(text, ARCHITECT)
-            self.act(lambda now: decisions.write_note(now, note))
-
-        name = self.shelf.draft_name(item, self.station.editor.drafts_of(item.project.root))
-        self.station.write(Writing(f"Note on {item.name}", item.project.root, name, save))
-
-    def do_handled(self) -> None:
-        self.act(decisions.close_discussion, advance=False)
-
-    def do_look_now(self) -> None:
-        self._toggle(LOOK_NOW)
-
-    def do_review(self) -> None:
-        self._toggle(REVIEW)
-
-    def _toggle(self, flag: str) -> None:
-        raised = flag not in self.current().criterion.flags
-        self.act(lambda item: decisions.set_flag(item, ARCHITECT, flag, raised), advance=False)
-
     # Finding.
 
     def view_choices(self) -> list[Choice]:
@@ -198,10 +161,19 @@ class CriteriaTab(Tab):
         self.view = view
         self.refilter()
 
+    def do_history(self) -> None:
+        from ..review.past import history_lines
+
+        if self.item:
+            self.station.pager.open(f"History of {self.item.name}", history_lines(self.item))
+
     def do_view(self) -> None:
         self.station.chooser.open("Show", self.view_choices(), self.views.index(self.view))
 
     def do_back(self) -> None:
+        if self.acting.chosen:
+            self.acting.choose_none()
+            return
         nested = self.filter_text or self.has_class("zoomed") or self.has_class("reading")
         super().do_back()
         if not nested:

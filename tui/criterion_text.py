@@ -19,7 +19,9 @@ _DOT = (" · ", "quiet")
 def heading_of(criterion: Criterion, label: str) -> Line:
     heading: Line = [(criterion.id, "title"), _DOT] if criterion.id else []
     heading.append((label, tone_of(label)))
-    if label == UNTRACKED_LABEL and criterion.status:
+    if criterion.changed:
+        heading[-1] = (" CHANGED ", "bad badge")
+    elif label == UNTRACKED_LABEL and criterion.status:
         heading.append((f" ({criterion.status}, no ID)", "quiet"))
     if LOOK_NOW in criterion.flags:
         heading += [_DOT, (" LOOK NOW ", "urgent badge")]
@@ -44,7 +46,7 @@ def wording(criterion: Criterion) -> Iterator[Line]:
         yield [piece for text, role in line for piece in _highlighted(text, role)]
 
 
-def facts(criterion: Criterion) -> Iterator[Line]:
+def facts(criterion: Criterion, evidence: str | None = None) -> Iterator[Line]:
     kind = criterion.intent_kind
     intent = [_DOT, (criterion.intent, "text")] if criterion.intent else []
     if (criterion.intent or "").lower().startswith(INFERRED):
@@ -52,7 +54,9 @@ def facts(criterion: Criterion) -> Iterator[Line]:
     yield fact("intent", (kind, _INTENT_TONES[kind]), *intent)
     values = criterion.values
     if watched := " at ".join(filter(None, (values.get("verified"), values.get("commit")))):
-        yield fact("verified", (watched, "text"))
+        yield fact(
+            "verified", (watched, "text"), *([_DOT, (evidence, "warning")] if evidence else [])
+        )
     if labels := criterion.other_tags:
         yield fact("tags", (" ".join(labels), "text"))
     for number, text in enumerate(criterion.setting.description):

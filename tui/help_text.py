@@ -10,6 +10,7 @@ _SIGNS = {
     "!": "problems in documents, listed last",
     "◆": "highlighted by an agent; esc clears it",
     "▶ ▷": "has a recording; has one that is only a guess",
+    "✓": "selected for a bulk action; esc clears it",
     "✎": "has notes",
 }
 

@@ -45,9 +45,16 @@ class Chooser(Widget):
         self._perform = perform
         self._choices: list[Choice] = []
         self._query, self._cursor = "", 0
+        self._confirming = False
+
+    def confirm(self, question: str, yes: str, work: Callable[[], object]) -> None:
+        """Ask once. `y` and `n` answer at once."""
+        self.open(question, [Choice(yes, "y", work), Choice("Cancel", "n", lambda: None)])
+        self._confirming = True
 
     def open(self, title: str, choices: list[Choice], cursor: int = 0) -> None:
         self._choices, self._query, self._cursor = choices, "", cursor
+        self._confirming = False
         self.border_title = Content(clean(title))
         self.styles.height = min(len(choices), _MOST_CHOICES) + 3
         self.display = True
@@ -59,6 +66,8 @@ class Chooser(Widget):
             self.display = False
         elif event.key == "enter":
             self._pick(self._cursor)
+        elif self._confirming and not step:
+            self._pick({"y": 0, "n": 1}.get(event.key, 2))
         elif step:
             self._cursor = (self._cursor + step) % max(len(self._matches()), 1)
         else:
@@ -71,6 +80,8 @@ class Chooser(Widget):
 
     def render_line(self, y: int) -> Strip:
         width, theme = self.size.width, self.app.theme
+        if not y and self._confirming:
+            return strip_of([], width, theme)
         if not y:
             hint = "" if self._query else "type to narrow, enter to choose"
             prompt = [(" > ", "key"), (self._query, "text"), ("▏", "accent"), (hint, "quiet")]

@@ -1,6 +1,6 @@
 """The list pane. It draws only the rows in view, so its length costs nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from rich.cells import cell_len
 from textual import events
@@ -26,6 +26,7 @@ class QueueList(ScrollView, can_focus=False, inherit_bindings=False):
         self.listing = Listing([])
         self.cursor: int | None = None
         self.when_empty = ""
+        self.chosen: Container[tuple[str, str, str, int]] = ()
         self.highlighted: set[str] = set()
         """Lower-case keys that an agent has pointed at."""
         self._on_pick, self._sign = on_pick, sign
@@ -76,6 +77,8 @@ class QueueList(ScrollView, can_focus=False, inherit_bindings=False):
         name = _keeping_end(row.id or "·", id_width)
         pointed_at = row.key.lower() in self.highlighted
         mark = "◆" if pointed_at else "✎" if row.marks & DISCUSSED else " "
+        if listed.identity in self.chosen:
+            mark, pointed_at = "✓", True
         sign = [*(self._sign(listed) or [(" ", "text")]), (mark, "warning")]
         room = width - id_width - _LABEL_WIDTH - 4 - bool(id_width)
         return [

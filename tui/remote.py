@@ -71,7 +71,7 @@ class Remote:
         if steer.filter is not None:
             tab.filter_text = chosen.get("search", "")
             tab.narrowings = {}
-            tab.narrow_by_recording(chosen.get("video", "").lower())
+            tab.watching.narrow(chosen.get("video", "").lower())
             tab.set_view(view_named(chosen.get("status", "")))
         if steer.highlight is not None:
             tab.list.highlighted = {name.lower().removeprefix("@") for name in steer.highlight}

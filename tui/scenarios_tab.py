@@ -1,39 +1,26 @@
 """The Scenarios tab."""
 
-from collections.abc import Callable
 from functools import partial
 
 from textual.app import ComposeResult
 
 from ..model.errors import Refusal
-from ..model.state import ACCEPTED
+from ..model.state import ACCEPTED, ARCHITECT
 from ..review import decisions
 from ..review.arrangement import Arrangement
-from ..review.filters import RECORDING_FILTERS, with_keys
 from ..review.listing import Listed
 from ..review.lookup import Located
 from ..review.transcript import Line
 from ..workspace.catalog import Catalog
-from ..workspace.recordings import MATCHED, Recording, Recordings
+from ..workspace.recordings import Recordings
 from ..workspace.registry import Project
-from . import criterion_text
+from . import criterion_text, scenario_detail
 from .criteria_tab import CriteriaTab
 from .overlays import Choice
+from .slow_facts import SlowFacts
+from .subsets import Subsets
 from .tab import Detail, Scan
-from .video.pane import VideoPane
-
-_WATCHING_KEYS = {
-    "play": "play",
-    "seek_forward": "seek",
-    "zoom_in": "zoom",
-    "accept": "accept",
-    "verify": "verified",
-    "note": "note",
-    "fullscreen": "back",
-    "pan_right": "pan",
-    "step_forward": "step",
-    "help": "help",
-}
+from .watching import FULLSCREEN_KEYS, Watching
 
 
 class ScenariosTab(CriteriaTab):
@@ -41,10 +28,13 @@ class ScenariosTab(CriteriaTab):
 
     def __init__(self, catalogs: list[Catalog]) -> None:
         super().__init__(catalogs, Arrangement())
-        self.video = VideoPane(self)
+        self.watching = Watching(self)
+        self.video = self.watching.pane
+        self.delegates.append(self.video)
         self.prose.after_resize = self.video.fit
-        self.play_on_opening: str | None = None
-        self._recordings: dict[str, Recordings] = {}
+        self.subsets = Subsets(self)
+        self._slow = SlowFacts(self)
+        self._levels: dict[str, dict[str, str]] = {}
 
     def compose(self) -> ComposeResult:
         yield self.list
@@ -52,53 +42,46 @@ class ScenariosTab(CriteriaTab):
             yield self.prose
             yield self.video
 
-    # Recordings. They are first looked for off this thread, so they do not delay the opening.
-
     def scan(self, projects: list[Project]) -> Scan:
+        """All that is not needed for the first paint is first looked for here."""
+        from ..review.lint import levels_of
+
         catalogs = self.shelf.refreshed(projects)
-        found, refusals = {}, []
+        narrowings = self.subsets.found_again(projects)
+        recordings, levels, refusals = {}, {}, []
         for catalog in catalogs:
-            try:
-                found[catalog.project.root] = Recordings(catalog)
-            except Refusal as refusal:
-                refusals.append(str(refusal))
+            root = catalog.project.root
+            for found, find in (
+                (recordings, partial(Recordings, catalog)),
+                (levels, partial(levels_of, root)),
+            ):
+                try:
+                    found[root] = find()
+                except Refusal as refusal:
+                    refusals.append(str(refusal))
 
         def take() -> None:
-            before, self._recordings = self._recordings, found
-            self.take_catalogs(catalogs)
-            if [each.clips for each in before.values()] != [each.clips for each in found.values()]:
-                self.rebuild(self.selected, steady=True)
+            self._levels = levels
+            self._slow.doubt()
+            still_on = {title: new for title, new in narrowings.items() if title in self.narrowings}
+            self.narrowings |= still_on
+            self.take_catalogs(catalogs, relist=bool(still_on))
+            self.watching.take(recordings)
             if refusals:
-                self.station.tell(f"Recordings cannot be found: {refusals[0]}.", "bad")
-            self._start_playing()
+                self.station.tell(refusals[0], "bad")
 
-        folders = [folder for each in (*catalogs, *found.values()) for folder in each.folders]
-        return Scan(folders, take)
+        watched = (*catalogs, *recordings.values())
+        return Scan([folder for each in watched for folder in each.folders], take)
 
-    def _start_playing(self) -> None:
-        key, self.play_on_opening = self.play_on_opening, None
-        if key and self.reveal(self.shelf.catalogs[0].project, key):
-            self.add_class("cinema")
-            self.video.do_play()
-
-    def recording_of(self, project: Project, item_id: str | None) -> Recording | None:
-        recordings = self._recordings.get(project.root)
-        return recordings.find(item_id) if recordings else None
+    def progress(self) -> tuple[int, int, str]:
+        accepted = self.count(lambda label, _: label == ACCEPTED)
+        return accepted, self.count(lambda *_: True), ACCEPTED
 
     def sign_of(self, listed: Listed) -> Line:
-        recording = self.recording_of(listed.project, listed.row.id)
-        if recording is None:
-            return []
-        return [("▷", "warning") if recording.how == MATCHED else ("▶", "value")]
+        return self.watching.sign_of(listed)
 
     def settle(self) -> None:
-        item = self.item
-        self.video.show(item and self.recording_of(item.project, item.criterion.id))
-        if not self.display:
-            self.video.pause()
-
-    def handler(self, action: str) -> Callable[[], object] | None:
-        return super().handler(action) or getattr(self.video, f"do_{action}", None)
+        self.watching.settle()
 
     def applies(self, action: str) -> bool:
         if hasattr(self.video, f"do_{action}"):
@@ -106,30 +89,35 @@ class ScenariosTab(CriteriaTab):
         return super().applies(action)
 
     def footer_labels(self) -> dict[str, str]:
-        return _WATCHING_KEYS if self.has_class("cinema") else {}
+        return FULLSCREEN_KEYS if self.has_class("cinema") else {}
 
     def view_choices(self) -> list[Choice]:
-        return super().view_choices() + [
-            Choice(
-                title, "on" * (title in self.narrowings), partial(self.narrow_by_recording, name)
+        return [*super().view_choices(), *self.subsets.choices(), *self.watching.choices()]
+
+    def describe_item(self, item: Located, listed: Listed) -> Detail:
+        criterion, background = item.criterion, None
+        if scenario_detail.has_background(criterion):
+            subject = item.path, item.key, criterion.wording, criterion.state
+            background = self._slow.get(
+                "past", subject, partial(scenario_detail.background_of, item)
             )
-            for name, (title, _) in RECORDING_FILTERS.items()
+        levels = self._levels.get(item.project.root)
+        lines = [
+            *criterion_text.opening(criterion),
+            [],
+            *(background.above if background else ()),
+            *criterion_text.wording(criterion),
+            *criterion_text.discussion(criterion.notes),
+            [],
+            *criterion_text.facts(criterion, background and background.evidence),
+            *(scenario_detail.findings(item, levels) if levels else ()),
         ]
+        return Detail(criterion_text.heading_of(criterion, listed.row.label), lines)
 
-    def narrow_by_recording(self, wanted: str) -> None:
-        """Turn one of these filters on, in place of any other, or off if it is on."""
-        for name, (title, admits) in RECORDING_FILTERS.items():
-            if self.narrowings.pop(title, None) is None and name == wanted:
-                self.narrowings[title] = with_keys(
-                    lambda catalog, key, admits=admits: admits(
-                        self.recording_of(catalog.project, key)
-                    )
-                )
-        self.refilter()
-
-    def do_note(self) -> None:
-        self.video.pause()
-        super().do_note()
+    def describe_nothing(self) -> Detail:
+        if self.has_class("empty"):
+            return criterion_text.first_steps(", ".join(c.project.name for c in self.catalogs))
+        return super().describe_nothing()
 
     def do_back(self) -> None:
         if self.has_class("cinema"):
@@ -137,36 +125,14 @@ class ScenariosTab(CriteriaTab):
         else:
             super().do_back()
 
-    # Scenarios.
-
-    def progress(self) -> tuple[int, int, str]:
-        accepted = self.count(lambda label, _: label == ACCEPTED)
-        return accepted, self.count(lambda *_: True), ACCEPTED
-
-    def describe_item(self, item: Located, listed: Listed) -> Detail:
-        criterion = item.criterion
-        lines = [
-            *criterion_text.opening(criterion),
-            [],
-            *criterion_text.wording(criterion),
-            *criterion_text.discussion(criterion.notes),
-            [],
-            *criterion_text.facts(criterion),
-        ]
-        return Detail(criterion_text.heading_of(criterion, listed.row.label), lines)
-
-    def describe_nothing(self) -> Detail:
-        if self.has_class("empty"):
-            return criterion_text.first_steps(", ".join(c.project.name for c in self.catalogs))
-        shown = self.station.keymap.shown
-        hint = f"{shown('view')} chooses what to show; {shown('back')} goes back to the queue."
-        return Detail([], [[(self.list.when_empty, "title")], [(hint, "quiet")]])
-
     def do_accept(self) -> None:
-        self.act(decisions.accept)
+        self.acting.act(decisions.accept(), "Accept")
 
     def do_verify(self) -> None:
-        self.act(decisions.verify)
+        self.acting.act(decisions.verify(), "Mark verified")
 
     def do_reject(self) -> None:
-        self.act(decisions.reject)
+        self.acting.act(decisions.reject(), "Send back to derived")
+
+    def do_track(self) -> None:
+        self.acting.act(decisions.track(ARCHITECT), "Track", advance=False)

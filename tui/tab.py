@@ -11,6 +11,7 @@ from ..review.listing import Listed, Listing
 from ..review.transcript import Line
 from ..workspace.registry import Project
 from .drawing import label_of
+from .outside_editor import edit_file
 from .prose import Prose
 from .queue_list import QueueList
 
@@ -42,6 +43,8 @@ class Tab(Container):
         self.prose = Prose(self.detail)
         self.selected: Listed | None = None
         self.filter_text = ""
+        self.delegates: list[object] = []
+        """Other objects whose `do_<name>` methods are this tab's actions too."""
         self.revision = 0
         """Counts our own changes. A scan that began before the last one is out of date."""
         self._titles: dict[str, object] = {}
@@ -93,7 +96,8 @@ class Tab(Container):
         return self.handler(action) is not None
 
     def handler(self, action: str) -> Callable[[], object] | None:
-        return getattr(self, f"do_{action}", None)
+        handlers = (getattr(owner, f"do_{action}", None) for owner in (self, *self.delegates))
+        return next(filter(None, handlers), None)
 
     def footer_labels(self) -> dict[str, str]:
         """Give the footer's actions, where the usual ones are not the most useful."""
@@ -208,6 +212,10 @@ class Tab(Container):
             self.refilter()
         self.list.highlighted = set()
         self.list.refresh()
+
+    def do_edit(self) -> None:
+        if listed := self.selected:
+            edit_file(self.station, listed.project.path(listed.source), listed.row.line)
 
     def do_copy(self) -> None:
         if self.selected is None:

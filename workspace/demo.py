@@ -14,6 +14,9 @@ EXAMPLE = os.path.join(
 # Packaging leaves dot-files out, and a real one would act on the repository that holds the example.
 _DOT_PREFIX = "dot-"
 _PLACEHOLDER = b"DEMOHEAD"
+# A quiet change to an accepted scenario, made last so that git holds the words that were accepted.
+_REWORDED = "acceptance/checkout.md"
+_REWORDING = (b"And no account is created", b"And an account is created for them")
 
 
 def make_demo(parent: str | None = None) -> str:
@@ -27,8 +30,11 @@ def make_demo(parent: str | None = None) -> str:
         _git(root, "init", "--quiet", "--template=", "--initial-branch=main")
         if head := _commit(root, "Describe the shop"):
             for path in files:
-                _fill_in(path, head)
+                _replace(path, _PLACEHOLDER, head.encode())
             _commit(root, "Record the scenarios that were watched")
+        if os.path.join(root, _REWORDED) in files:
+            _replace(os.path.join(root, _REWORDED), *_REWORDING)
+            _commit(root, "Tidy the checkout scenarios")
     except OSError as error:
         place = error.filename or parent or "the temporary folder"
         reason = f"cannot make the demo ({error.strerror})"
@@ -60,12 +66,12 @@ def _copy(source: str, target: str) -> list[str]:
     return files
 
 
-def _fill_in(path: str, head: str) -> None:
+def _replace(path: str, old: bytes, new: bytes) -> None:
     with open(path, "rb") as file:
         content = file.read()
-    if _PLACEHOLDER in content:
+    if old in content:
         with open(path, "wb") as file:
-            file.write(content.replace(_PLACEHOLDER, head.encode()))
+            file.write(content.replace(old, new))
 
 
 def _commit(root: str, message: str) -> str | None:

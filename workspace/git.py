@@ -58,3 +58,11 @@ def _first_line(path: str) -> str:
             return os.fsdecode(file.readline(4096)).strip()
     except OSError:
         return ""
+
+
+def default_base(root: str) -> str | None:
+    """Give the branch that work is most likely to be merged into."""
+    for ref in ("origin/HEAD", "main", "master"):
+        if run(root, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}"):
+            return ref
+    return None

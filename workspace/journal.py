@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..model.state import Note, State
-from ..writers.restate import Restated
+from ..writers.restate import Restated, Target
 from . import locations
 
 Record = dict[str, Any]
@@ -20,33 +20,54 @@ def path_of(root: str) -> str:
     return os.path.join(locations.state_folder(root), "journal.jsonl")
 
 
-def record_write(root: str, role: str, act: str, change: Restated, **more: Any) -> None:
-    append(
-        root,
+def new_id() -> str:
+    return os.urandom(6).hex()
+
+
+def record_write(root: str, common: Record, changes: list[tuple[Target, Restated]]) -> None:
+    """Record one write to one file: a record for each criterion, the last holding the way back."""
+    records = [
         {
-            "role": role,
-            "act": act,
+            **common,
             "source": change.after.source,
             "key": change.key,
+            "was": target.key,
+            "twin": target.twin,
             "fingerprint": change.after.fingerprint,
             "wording": change.after.wording,
             "before": change.before.state,
             "after": change.after.state,
-            "reverse": _reverse_patch(change.old_bytes, change.new_bytes),
-            **more,
-        },
-    )
+        }
+        for target, change in changes
+        if change.before.state != change.after.state
+    ]
+    if records:
+        records[-1]["reverse"] = reverse_patch(changes[0][1].old_bytes, changes[0][1].new_bytes)
+        append(root, *records)
 
 
-def append(root: str, record: Record) -> None:
-    """Add a record. The document is already written, so a failure here must not look like one."""
+def append(root: str, *records: Record) -> None:
+    """The document is already written, so a failure here must not look like one."""
     stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-    line = json.dumps({"id": os.urandom(6).hex(), "time": stamp, **record})
+    lines = (
+        json.dumps({"id": new_id(), "time": stamp, "at": time.time(), **record})
+        for record in records
+    )
     with suppress(OSError):
         os.makedirs(locations.state_folder(root), 0o700, exist_ok=True)
         with open(path_of(root), "ab", buffering=0) as file:
             # One write, so records never interleave. The leading break ends any torn record.
-            file.write(f"\n{line}".encode())
+            file.write("".join(f"\n{line}" for line in lines).encode())
+
+
+def standing(root: str) -> Iterator[Record]:
+    """Give the writes that have not been undone or passed over, newest first."""
+    closed = set()
+    for record in newest_first(root):
+        if record.get("act") in ("undo", "pass-over"):
+            closed.add(record.get("undoes") or record.get("passes"))
+        elif record.get("id") not in closed:
+            yield record
 
 
 def newest_first(root: str, containing: str = "") -> Iterator[Record]:
@@ -78,7 +99,14 @@ def _lines_backwards(root: str) -> Iterator[bytes]:
         yield partial
 
 
-def _reverse_patch(old: bytes, new: bytes) -> Record:
+def reversed_bytes(data: bytes, patch: Record | None) -> bytes | None:
+    """Give the file as it was before a write, if nothing has changed since."""
+    if not patch or patch["fits"] != checksum(data):
+        return None
+    return data[: patch["start"]] + patch["bytes"].encode("latin-1") + data[patch["end"] :]
+
+
+def reverse_patch(old: bytes, new: bytes) -> Record:
     """Say which bytes to put back, and the checksum of the file that they fit."""
     start = _common_length(old, new)
     tail = _common_length(old[start:][::-1], new[start:][::-1])

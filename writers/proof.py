@@ -15,21 +15,20 @@ def flaw_in(
     before_text: Text,
     after: Document,
     after_text: Text,
-    position: int,
-    wanted: State,
+    wanted: dict[int, State],
 ) -> str | None:
     """Say what is wrong with the edited document, or None if it is exactly as intended."""
     if len(after.criteria) != len(before.criteria):
         return "the number of criteria would change"
-    old, new = before.criteria[position], after.criteria[position]
-    if new.state != wanted:
+    if any(after.criteria[position].state != state for position, state in wanted.items()):
         return "the change would not read back"
     for index, (was, now) in enumerate(zip(before.criteria, after.criteria, strict=True)):
-        if _content(was) != _content(now) or (index != position and was.state != now.state):
+        if _content(was) != _content(now) or (index not in wanted and was.state != now.state):
             return f"the criterion at line {was.line} would change"
     if _frame(before_text) != _frame(after_text):
         return "its encoding or final newline would change"
-    old_rest, new_rest = _rest(before_text, old.home), _rest(after_text, new.home)
+    old_rest = _rest(before_text, [before.criteria[position].home for position in wanted])
+    new_rest = _rest(after_text, [after.criteria[position].home for position in wanted])
     if len(old_rest) != len(new_rest) or not all(map(_same, old_rest, new_rest)):
         return "other text would change"
     if len(after.problems) > len(before.problems):
@@ -45,14 +44,14 @@ def _content(criterion: Criterion) -> Criterion:
     return criterion._replace(line=0, state=State(), home=Home(""), id=None, values={}, flags=())
 
 
-def _rest(text: Text, home: Home) -> list[tuple[bytes, bool]]:
-    """Give the file's lines without one criterion's tags and notes, marking those that held any.
+def _rest(text: Text, homes: list[Home]) -> list[tuple[bytes, bool]]:
+    """Give the file's lines without some criteria's tags and notes, marking those that held any.
 
     This shares no code with the writers, so that a fault in them cannot hide itself.
     """
     rows = _LINE.findall(text.exact.rstrip("\r\n") + "\n")
     touched = set()
-    for span in (*home.tag_spans, *home.note_spans):
+    for span in (span for home in homes for span in (*home.tag_spans, *home.note_spans)):
         for row in range(span.row, span.end_row + 1):
             line = rows[row]
             start = span.column if row == span.row else 0

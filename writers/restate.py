@@ -7,7 +7,7 @@ from ..model.criterion import Criterion, Document
 from ..model.errors import Refusal
 from ..model.state import State
 from ..parsers.documents import parse_lines
-from ..parsers.text import decode
+from ..parsers.text import Text, decode
 from . import tag_line
 from .edits import apply
 from .files import commit
@@ -43,8 +43,11 @@ class Restated(NamedTuple):
 Change = Callable[[Criterion, Document], State]
 
 
-def resolve(document: Document, target: Target) -> int:
-    positions = document.positions_of(target.key)
+Request = tuple[Target, Change]
+
+
+def resolve(document: Document, target: Target, positions: list[int]) -> int:
+    """Choose among the positions that hold the target's key."""
     if not positions:
         raise Refusal(
             f"{document.source} does not hold {target.key} now: it was reworded or removed; "
@@ -63,44 +66,73 @@ def resolve(document: Document, target: Target) -> int:
     return positions[which]
 
 
-def restated(source: str, data: bytes, target: Target, change: Change) -> Restated:
+def restated_all(source: str, data: bytes, requests: list[Request]) -> list[Restated]:
     """Work out the new content of a file. Nothing is written."""
     try:
         text = decode(data)
     except UnicodeDecodeError:
         raise Refusal(f"{source} is not readable text; save it as UTF-8") from None
     lines = text.lines()
-    before = parse_lines(source, lines)
-    position = resolve(before, target)
-    criterion = before.criteria[position]
-    wanted = change(criterion, before)
-    if wanted == criterion.state:
-        return Restated(criterion, criterion, criterion.id or target.key, data, data)
+    before = after = parse_lines(source, lines)
+    holders = before.positions_by_key([target.key for target, _ in requests])
+    positions = [resolve(before, target, holders[target.key]) for target, _ in requests]
+    changes = {position: change for position, (_, change) in zip(positions, requests, strict=True)}
+    wanted = {n: change(before.criteria[n], before) for n, change in changes.items()}
+    wanted = {n: state for n, state in wanted.items() if state != before.criteria[n].state}
+    new_data = data
+    if wanted:
+        new_data, after = _proved(text, lines, before, wanted, text.encode(text.exact) == data)
+    return [
+        Restated(
+            before.criteria[n],
+            after.criteria[n],
+            after.criteria[n].id or target.key,
+            data,
+            new_data,
+        )
+        for n, (target, _) in zip(positions, requests, strict=True)
+    ]
 
-    edits = _WRITERS[criterion.home.style](text, lines, criterion, wanted)
+
+def _proved(
+    text: Text, lines: list[str], before: Document, wanted: dict[int, State], lossless: bool
+) -> tuple[bytes, Document]:
+    source, criteria = before.source, before.criteria
+    edits = [
+        edit
+        for position, state in sorted(wanted.items())
+        for edit in _WRITERS[criteria[position].home.style](text, lines, criteria[position], state)
+    ]
     try:
-        new_data = apply(text, edits)
+        data = apply(text, edits)
     except UnicodeEncodeError:
         raise Refusal(f"{source}: {text.encoding} cannot hold that; save it as UTF-8") from None
-    new_text = decode(new_data)
+    new_text = decode(data)
     after = parse_lines(source, new_text.lines())
-    flaw = flaw_in(before, text, after, new_text, position, wanted)
-    if text.encode(text.exact) != data:
+    flaw = flaw_in(before, text, after, new_text, wanted)
+    if not lossless:
         flaw = "its bytes would not survive decoding"
     if flaw:
         hint = f"fix {before.problems[0]}" if before.problems else "make the edit by hand"
-        raise Refusal(f"{criterion.place}: nothing was written, because {flaw}; {hint}")
-    result = after.criteria[position]
-    return Restated(criterion, result, result.id or target.key, data, new_data)
+        raise Refusal(f"{criteria[min(wanted)].place}: nothing was written, because {flaw}; {hint}")
+    return data, after
+
+
+def restated(source: str, data: bytes, target: Target, change: Change) -> Restated:
+    return restated_all(source, data, [(target, change)])[0]
+
+
+def restate_all(path: str, source: str, requests: list[Request]) -> list[Restated]:
+    """Give criteria the states that their changes ask for, in one atomic write."""
+    done: list[Restated] = []
+
+    def transform(data: bytes) -> bytes:
+        done[:] = restated_all(source, data, requests)
+        return done[0].new_bytes
+
+    commit(path, transform)
+    return done
 
 
 def restate(path: str, source: str, target: Target, change: Change) -> Restated:
-    """Give a criterion the state that `change` asks for, in one atomic write."""
-    attempts: list[Restated] = []
-
-    def transform(data: bytes) -> bytes:
-        attempts.append(restated(source, data, target, change))
-        return attempts[-1].new_bytes
-
-    commit(path, transform)
-    return attempts[-1]
+    return restate_all(path, source, [(target, change)])[0]

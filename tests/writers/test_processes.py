@@ -10,7 +10,7 @@ def accept_at_once(project, before, ids):
     results = [(process.communicate(timeout=120)[1], process.returncode) for process in processes]
     assert [result for result in results if result[1]] == []
     assert [entry.name for entry in path.parent.iterdir()] == ["a.md"]
-    return path.read_text()
+    return project.without_fingerprints("acceptance/a.md")
 
 
 def test_thirty_processes_all_succeed_and_all_their_changes_are_there(project):

@@ -172,7 +172,8 @@ class VideoPane(Container):
     # Actions.
 
     def pause(self) -> None:
-        self.player.command("set", "pause", "yes")
+        if not self.player.playback.paused:
+            self.player.command("set", "pause", "yes")
 
     def do_play(self) -> None:
         self._load()

@@ -20,7 +20,7 @@ Feature: Delivery
         | £50.00 | next-day | £6.95  |
 
     # intent: docs/delivery.md:4
-    @SHIP-DATE-001 @status:accepted @persona:Shopper
+    @SHIP-DATE-001 @status:accepted @persona:Shopper @wording:0773bee2
     Scenario: A late next-day order shows the day it will really come
       Given it is 14:01 on a Tuesday
       When the shopper chooses next-day delivery
@@ -29,7 +29,7 @@ Feature: Delivery
   Rule: A parcel reaches the right hands
 
     # intent: docs/delivery.md:5
-    @SHIP-TRACK-001 @status:accepted @persona:Shopper
+    @SHIP-TRACK-001 @status:accepted @persona:Shopper @wording:00145bde
     Scenario: Tracking starts when the parcel leaves
       Given a packed order
       When the carrier collects it

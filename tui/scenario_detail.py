@@ -1,0 +1,58 @@
+"""The detail pane for a scenario: its words, what has become of them, and what is known of it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..model.criterion import Criterion
+from ..model.wording import Wording
+from ..review.lookup import Located
+from ..review.transcript import Line
+from . import criterion_text
+
+
+class Background(NamedTuple):
+    """What git and the journal know of an item, laid out. Finding it takes a while."""
+
+    above: list[Line]
+    evidence: str | None
+
+
+def has_background(criterion: Criterion) -> bool:
+    return criterion.changed or bool(criterion.flags) or "commit" in criterion.values
+
+
+def background_of(item: Located) -> Background:
+    from ..review import past
+
+    criterion, above = item.criterion, []
+    if criterion.changed:
+        was = past.accepted_wording(item)
+        when = f" ({was.when})" if was else "; those words are in neither git nor the journal"
+        above += [[(f"Reworded since it was {criterion.status}", "bad"), (when, "quiet")]]
+        above += [*(_differences(was.wording, criterion) if was else ()), []]
+    if request := past.request_of(item):
+        above += [[("You asked", "section")], *list(criterion_text.discussion(request.notes))[1:]]
+        differences = list(_differences(request.wording, criterion)) if request.wording else None
+        if differences is not None:
+            verdict = "Changed since" if differences else "The wording has not changed since"
+            above += [[(verdict, "section" if differences else "warning")], *differences]
+        above.append([])
+    return Background(above, past.evidence_age(item))
+
+
+def _differences(old: Wording, criterion: Criterion) -> Iterator[Line]:
+    from ..review.word_diff import word_diff
+
+    return (line for line in word_diff(old, criterion.wording) if line[0][0].strip())
+
+
+def findings(item: Located, levels: dict[str, str]) -> Iterator[Line]:
+    from ..review.lint import findings_of
+
+    # These are plain from the rest of the pane.
+    found = findings_of(item, levels)
+    shown = [each for each in found if each.rule not in ("changed", "untracked", "no-intent")]
+    for number, finding in enumerate(shown):
+        tone = "bad" if finding.level == "error" else "warning"
+        pieces = (finding.rule, tone), (f" {finding.message}", "quiet")
+        yield criterion_text.fact("" if number else "lint", *pieces)

@@ -1,0 +1,59 @@
+"""Facts that take git or a search to find. They are worked out off the interface's thread."""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any
+
+from ..model.errors import Refusal
+
+if TYPE_CHECKING:
+    from .tab import Tab
+
+_MOST_KEPT = 200
+
+
+class SlowFacts:
+    """Of each kind only the latest question is answered, so moving quickly queues nothing."""
+
+    def __init__(self, tab: "Tab") -> None:
+        self._tab = tab
+        self._answers: dict[Hashable, tuple[int, Any]] = {}
+        self._generation = 0
+        self._questions: dict[str, tuple[Hashable, Callable[[], Any]]] = {}
+        self._lock = threading.Lock()
+        self._working = False
+
+    def get(self, kind: str, subject: Hashable, find: Callable[[], Any]) -> Any:
+        """Give the last answer, or None, and redraw the tab when there is a newer one."""
+        generation, answer = self._answers.get((kind, subject), (-1, None))
+        if generation != self._generation:
+            with self._lock:
+                self._questions[kind] = subject, find
+                start, self._working = not self._working, True
+            if start:
+                deliver = self._tab.station.hand_over
+                threading.Thread(target=self._work, args=(deliver,), daemon=True).start()
+        return answer
+
+    def doubt(self) -> None:
+        """Something changed on disk. Old answers stay in view until they are replaced."""
+        self._generation += 1
+
+    def _work(self, deliver: Callable[[Callable[[], object]], None]) -> None:
+        while True:
+            with self._lock:
+                self._working = bool(self._questions)
+                if not self._working:
+                    return
+                kind, (subject, find) = self._questions.popitem()
+            generation = self._generation
+            try:
+                answer = find()
+            except (Refusal, OSError):
+                answer = None
+            if len(self._answers) > _MOST_KEPT:
+                self._answers = {}
+            _, before = self._answers.get((kind, subject), (-1, None))
+            self._answers[kind, subject] = generation, answer
+            if answer != before:
+                deliver(self._tab.redraw)
