@@ -365,6 +365,9 @@ class Workstation(App[None], inherit_bindings=False):
     def do_theme(self) -> None:
         menus.choose_theme(self)
 
+    def do_standard(self) -> None:
+        menus.choose_page(self)
+
     def do_palette(self) -> None:
         menus.choose_command(self)
 

@@ -1,10 +1,11 @@
-"""The choices that belong to no one tab: project, theme and command."""
+"""The choices that belong to no one tab: project, theme, command and page."""
 
 from functools import partial
 from typing import TYPE_CHECKING
 
 from ..workspace.catalog import Catalog
 from .keys import MOVE
+from .markdown_text import page_lines
 from .overlays import Choice
 from .themes import THEMES
 
@@ -51,3 +52,14 @@ def choose_command(station: "Workstation") -> None:
         if action.name != "palette"
     ]
     station.chooser.open("Commands", choices)
+
+
+def choose_page(station: "Workstation") -> None:
+    from ..review.standard import pages
+
+    project = station.projects.shown or next(iter(station.projects))
+    choices = [
+        Choice(title, origin, partial(station.pager.open, title, page_lines(text)))
+        for title, origin, text in pages(project.root)
+    ]
+    station.chooser.open("The standard", choices)

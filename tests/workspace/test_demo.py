@@ -55,7 +55,7 @@ def test_the_copy_is_a_clean_repository_whatever_the_git_setup(tmp_path, home, m
         copy = Project(make_demo(str(tmp_path)))
     assert list(tmp_path.iterdir()) == [copy.root] == [tmp_path / "storefront"]
     assert copy.git("status", "--porcelain") == ""
-    _, first = copy.git("log", "--format=%h").split()
+    *_, first = copy.git("log", "--format=%h").split()
     assert {i.values["commit"] for i in criteria(copy.root) if i.status == "verified"} == {first}
 
 
