@@ -1,0 +1,36 @@
+"""Scenarios as `generate` hands them to the writers of each format."""
+
+from typing import NamedTuple
+
+STANDARD_VERSION = "1.3.0"
+
+
+class Emitted(NamedTuple):
+    """`title` and `steps` are the raw text that tests cite; the display fields have terms expanded."""
+
+    id: str
+    title: str
+    title_display: str
+    feature: str | None
+    status: str
+    persona: str | None
+    verified_on: str | None
+    commit: str | None
+    intent: str | None
+    steps: tuple[str, ...]
+    steps_display: tuple[str, ...]
+    source: str
+
+
+class Untracked(NamedTuple):
+    """A scenario that tests cannot cite. `reason` is "no id" or "no status"."""
+
+    title: str
+    source: str
+    reason: str
+
+
+class Emission(NamedTuple):
+    scenarios: tuple[Emitted, ...]
+    untracked: tuple[Untracked, ...]
+    document_count: int
