@@ -1,0 +1,132 @@
+"""A project's terms, and the markers such as `{basket.plural}` that stand for them."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from .criterion import Criterion, Step, Table
+from .wording import Wording
+
+TITLE, PRESERVE = CASINGS = ("title", "preserve")
+FORMS = ("value", "plural", "lower", "lowerPlural", "possessive")
+
+_MARKER = re.compile(r"\{(([A-Za-z]\w*)(?:\.([A-Za-z]+))?)\}", re.ASCII)
+
+
+class Term(NamedTuple):
+    value: str
+    plural: str
+    description: str
+    casing: str = TITLE
+    possessive: str | None = None
+
+    def forms(self) -> dict[str, str]:
+        lower = str if self.casing == PRESERVE else str.lower
+        possessive = self.possessive
+        if possessive is None:
+            possessive = self.value + ("'" if self.value.endswith(("s", "S")) else "'s")
+        words = (self.value, self.plural, lower(self.value), lower(self.plural), possessive)
+        return dict(zip(FORMS, words, strict=True))
+
+
+class Literal(NamedTuple):
+    """A term's words spelled out, and the marker to write instead."""
+
+    words: str
+    marker: str
+
+
+class Glossary:
+    """With no `terms` there is no glossary, and braces are plain text."""
+
+    def __init__(self, terms: dict[str, Term] | None = None, source: str = "") -> None:
+        self.declared = terms is not None
+        self.terms = terms or {}
+        self.source = source
+        self._words = {key: term.value for key, term in self.terms.items()}
+        for key, term in self.terms.items():
+            self._words.update((f"{key}.{form}", words) for form, words in term.forms().items())
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Glossary):
+            return NotImplemented
+        return (self.declared, self.terms) == (other.declared, other.terms)
+
+    def __hash__(self) -> int:
+        return hash((self.declared, frozenset(self.terms.items())))
+
+    def expand(self, text: str) -> str:
+        if not self.declared or "{" not in text:
+            return text
+        return _MARKER.sub(lambda m: self._words.get(m[1], f"<<MISSING TERM: {m[1]}>>"), text)
+
+    def references(self, text: str) -> list[str]:
+        """Give what is inside each marker: `basket`, `basket.plural`."""
+        return [match[1] for match in _MARKER.finditer(text)] if self.declared else []
+
+    def unresolved(self, text: str) -> list[str]:
+        return [name for name in self.references(text) if name not in self._words]
+
+    def literals(self, text: str) -> list[Literal]:
+        """Find values and plurals spelled out as whole words, in any case, outside markers."""
+        if not self.terms:
+            return []
+        pattern, markers = self._spellings
+        return [
+            Literal(words, markers.get(words) or markers[words.casefold()])
+            for words in pattern.findall(_MARKER.sub("\0", text))
+            if words in markers or words.casefold() in markers
+        ]
+
+    @cached_property
+    def _spellings(self) -> tuple[re.Pattern[str], dict[str, str]]:
+        markers: dict[str, str] = {}
+        for spell in (str.strip, lambda words: words.strip().casefold()):
+            for name, words in self._words.items():
+                if not name.endswith(".possessive"):
+                    markers.setdefault(spell(words), f"{{{name}}}")
+        longest_first = "|".join(map(re.escape, sorted(markers, key=len, reverse=True)))
+        return re.compile(rf"(?<!\w)(?:{longest_first})(?!\w)", re.IGNORECASE), markers
+
+    def shown(self, criterion: Criterion) -> Criterion:
+        """Give a copy to display, never to decide on. Its fingerprint is that of the markers."""
+        return _reworded(criterion, self.expand) if self.declared else criterion
+
+
+class _ShownWording(Wording):
+    """The title as it reads, with the fingerprint of the words as they are written."""
+
+    written: Wording
+
+    @property
+    def fingerprint(self) -> str:
+        return self.written.fingerprint
+
+
+def marked_texts(criterion: Criterion) -> Iterator[str]:
+    """Give each piece of a criterion in which markers count."""
+    texts: list[str] = []
+    _reworded(criterion, lambda text: texts.append(text) or text)
+    return iter(texts)
+
+
+def _reworded(criterion: Criterion, change: Callable[[str], str]) -> Criterion:
+    """Doc strings are data, so their braces are left alone."""
+
+    def table(rows: Table) -> Table:
+        return tuple(tuple(map(change, row)) for row in rows)
+
+    def step(old: Step) -> Step:
+        text, details = change(old.text), tuple(map(change, old.details))
+        return old._replace(text=text, details=details, table=table(old.table))
+
+    written, setting = criterion.wording, criterion.setting
+    wording = _ShownWording(*written._replace(title=change(written.title)))
+    wording.written = written
+    return criterion._replace(
+        wording=wording,
+        setting=setting._replace(background=tuple(map(step, setting.background))),
+        steps=tuple(map(step, criterion.steps)),
+        examples=tuple(each._replace(table=table(each.table)) for each in criterion.examples),
+    )
