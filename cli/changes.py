@@ -14,7 +14,7 @@ from ..workspace.registry import Project
 from .command import ALL, JSON, command, positional
 from .diffs import say_diff
 from .inputs import projects_of
-from .items import problem_json
+from .items import glossary_of, problem_json
 from .output import BOLD, CYAN, DIM, GREEN, RED, YELLOW, say, say_json, warn_of
 
 _INDENT = "      "
@@ -85,7 +85,8 @@ def _say_changes(listed: list[tuple[Project, Change]], several_projects: bool) -
         name = change.after.key if change.after else criterion.id or f"line {criterion.line}"
         label = ", ".join(_LABELS.get(kind, kind) for kind in change.kinds)
         style = _STYLES.get(change.kinds[0], CYAN)
-        say(f"  {name}  ", (label, style), "  ", one_line(criterion.title))
+        title = glossary_of(project).expand(criterion.title)
+        say(f"  {name}  ", (label, style), "  ", one_line(title))
         for text, style in _remarks(change):
             say(_INDENT, (one_line(text), style))
         if change.before and kinds.REWORDED in change.kinds:

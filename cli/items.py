@@ -4,21 +4,41 @@ from typing import Any
 
 from ..model.criterion import MISSING, Criterion, Step
 from ..model.errors import Problem
+from ..model.glossary import Glossary
 from ..model.state import LOOK_NOW, REVIEW, Note
 from ..model.summary import label_of
 from ..model.text import one_line
 from ..review import transcript
 from ..review.lookup import Located
-from .output import BOLD, CYAN, DIM, YELLOW, say
+from ..workspace.glossary import load_to_read
+from ..workspace.registry import Project
+from .output import BOLD, CYAN, DIM, YELLOW, say, warn
 
 _STYLES = {transcript.KEYWORD: CYAN, transcript.SECTION: BOLD, transcript.BORDER: DIM}
 _FLAG_NAMES = {LOOK_NOW: "LOOK NOW", REVIEW: "with the agent"}
+_glossaries: dict[str, tuple[Project, Glossary]] = {}
+
+
+def glossary_of(project: Project) -> Glossary:
+    """Read the glossary, and warn of a broken one, once for each time a project is resolved."""
+    if project.root not in _glossaries or _glossaries[project.root][0] is not project:
+        glossary, refusal = load_to_read(project.root)
+        _glossaries[project.root] = project, glossary
+        if refusal:
+            warn(refusal)
+    return _glossaries[project.root][1]
+
+
+def shown(item: Located) -> Criterion:
+    """Give the criterion as a person reads it, with its terms expanded."""
+    return glossary_of(item.project).shown(item.criterion)
 
 
 def item_json(item: Located) -> dict[str, Any]:
     """Give the Node tool's keys in its order, then ours."""
     criterion = item.criterion
     values, setting = criterion.values, criterion.setting
+    display = shown(item)
     return {
         "id": criterion.id,
         "flags": criterion.flags,
@@ -50,6 +70,8 @@ def item_json(item: Located) -> dict[str, Any]:
         "background": list(map(_step_json, setting.background)),
         "stepDetails": list(map(_step_json, criterion.steps)),
         "examples": [examples._asdict() for examples in criterion.examples],
+        "titleDisplay": display.title,
+        "stepsDisplay": list(map(str, display.steps)),
     }
 
 
@@ -77,7 +99,7 @@ def flags_of(criterion: Criterion) -> str:
 
 
 def say_item(item: Located, more_facts: dict[str, str] | None = None) -> None:
-    criterion = item.criterion
+    criterion = shown(item)
     values, setting = criterion.values, criterion.setting
     status = label_of(criterion)
     if criterion.changed:

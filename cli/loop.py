@@ -25,7 +25,7 @@ from .command import (
     positional,
 )
 from .inputs import catalogs_of, finder_of, item_of, message_of
-from .items import item_json, note_json, say_note
+from .items import item_json, note_json, say_note, shown
 from .output import BOLD, DIM, YELLOW, say, say_json, warn, warn_of
 
 TIMED_OUT = 124
@@ -130,7 +130,7 @@ def wait(arguments: Namespace) -> int:
 
 
 def _say_discussion(item: Located, standing: str) -> None:
-    criterion = item.criterion
+    criterion = shown(item)
     say((item.key, BOLD), "  ", one_line(criterion.title), (standing and f"  [{standing}]", YELLOW))
     facts = (item.project.name, criterion.place, criterion.status, f"token {criterion.state.token}")
     say(("  " + " · ".join(filter(None, facts)), DIM))

@@ -68,6 +68,10 @@ class Glossary:
     def unresolved(self, text: str) -> list[str]:
         return [name for name in self.references(text) if name not in self._words]
 
+    def markers_holding(self, word: str) -> list[str]:
+        """Give the markers whose words, in lower case, contain this one."""
+        return [f"{{{name}}}" for name, words in self._words.items() if word in words.lower()]
+
     def literals(self, text: str) -> list[Literal]:
         """Find values and plurals spelled out as whole words, in any case, outside markers."""
         if not self.terms:

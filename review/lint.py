@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from ..model.criterion import Criterion, Document
 from ..model.errors import Problem
+from ..model.glossary import Glossary
+from ..workspace import glossary as glossaries
 from ..workspace.catalog import Catalog
 from ..workspace.discovery import Discovery, in_criteria_folder
 from ..workspace.reading import read_document
@@ -15,6 +17,7 @@ from .lint_layout import layout_faults
 from .lint_rules import ERROR, OFF, Fault, Finding, Levels, graded, levels_of
 from .lint_scenario import scenario_faults
 from .lookup import Located
+from .terms import term_faults
 
 __all__ = ["Finding", "Report", "findings_of", "levels_of", "lint"]
 
@@ -30,7 +33,8 @@ class Report(NamedTuple):
 
 def findings_of(item: Located, levels: Levels) -> list[Finding]:
     """Apply the rules that need neither git nor the rest of the document. Errors come first."""
-    findings = _scenario_findings(item.criterion, item.project.root, levels)
+    glossary, _ = glossaries.load_to_read(item.project.root)
+    findings = _scenario_findings(item.criterion, item.project.root, levels, glossary)
     return sorted(findings, key=lambda finding: finding.level != ERROR)
 
 
@@ -38,6 +42,7 @@ def lint(project: Project, since: str | None = None) -> Report:
     """Check a project. If it is narrowed to some paths, report only what is found in those."""
     whole, root = project._replace(only=()), project.root
     levels, catalog = levels_of(root), Catalog.open(whole)
+    glossary = glossaries.load(root)
     findings: list[Finding] = []
     if since is not None and not catalog.is_missing:
         changes = change_faults(whole, since, reuse=levels["reused-id"] != OFF)
@@ -51,7 +56,7 @@ def lint(project: Project, since: str | None = None) -> Report:
     checked: set[str] = set()
     scenarios = 0
     for document in _documents(project, catalog):
-        findings += _document_findings(whole, document, levels)
+        findings += _document_findings(whole, document, levels, glossary)
         _note_ids(document, places)
         watched += filter(names_a_commit, document.criteria)
         checked.add(document.source)
@@ -95,17 +100,22 @@ def _may_hold(source: str) -> bool:
     return name.endswith((".md", ".feature")) and name != "readme.md"
 
 
-def _document_findings(project: Project, document: Document, levels: Levels) -> Iterator[Finding]:
+def _document_findings(
+    project: Project, document: Document, levels: Levels, glossary: Glossary
+) -> Iterator[Finding]:
     ids = {item.line: item.id for item in document.criteria}
     for problem in document.problems:
         yield from graded([problem], levels, ids.get(problem.line))
     for item in document.criteria:
-        yield from _scenario_findings(item, project.root, levels)
+        yield from _scenario_findings(item, project.root, levels, glossary)
     yield from _graded(layout_faults(document, project.path(document.source)), levels)
 
 
-def _scenario_findings(item: Criterion, root: str, levels: Levels) -> Iterator[Finding]:
-    return _graded(((item, fault) for fault in scenario_faults(item, root)), levels)
+def _scenario_findings(
+    item: Criterion, root: str, levels: Levels, glossary: Glossary
+) -> Iterator[Finding]:
+    faults = (*scenario_faults(item, root), *term_faults(item, glossary))
+    return _graded(((item, fault) for fault in faults), levels)
 
 
 def _graded(faults: Iterable[tuple[Criterion, Fault]], levels: Levels) -> Iterator[Finding]:

@@ -1,0 +1,95 @@
+"""Reads a presentation: a Markdown outline whose `@ID` lines put scenarios in a telling order."""
+
+import re
+from typing import NamedTuple
+
+from ..model.errors import Problem
+from .comments import Comment
+from .markdown import Fence, heading_of, scan
+
+COMPLETE, PARTIAL = SCOPES = ("complete", "partial")
+
+_PLACEMENT = re.compile(
+    r"(?:(?:[-*+]|\d{1,9}[.)])\s+)?@([^\W_](?:[\w.-]*\w)?)(?:(?:\s+-{1,2}|\s*[–—:])(?:\s+(.*))?)?"
+)
+_DIRECTIVE = re.compile(r"(?is)<!--\s*(scope|audience|excluded)\s*(?::(.*?))?-->")
+_TRAILING_COMMENT = re.compile(r"<!--.*?-->")
+
+
+class Placement(NamedTuple):
+    """`text` is the narration, or the reason for an exclusion."""
+
+    id: str
+    line: int
+    section: tuple[str, ...]
+    text: str
+
+
+class Presentation(NamedTuple):
+    source: str
+    title: str
+    scope: str
+    audience: str
+    placements: list[Placement]
+    exclusions: list[Placement]
+    problems: list[Problem]
+
+
+def parse_presentation(source: str, lines: list[str]) -> Presentation:
+    layout = scan(source, lines)
+    reader = _Reader(source, list(layout.problems))
+    for block in layout.blocks:
+        if isinstance(block, Comment):
+            row, column, end_row, _ = block.span
+            text = " ".join([lines[row][column:], *lines[row + 1 : end_row + 1]])
+            reader.read_comment(text, row + 1)
+        elif not isinstance(block, Fence):
+            text = layout.lines[block]
+            reader.read_text(_TRAILING_COMMENT.sub("", text).strip(), block + 1)
+            for comment in _TRAILING_COMMENT.findall(re.sub("`[^`]*`", "", text)):
+                reader.read_comment(comment, block + 1)
+    return reader.presentation
+
+
+class _Reader:
+    def __init__(self, source: str, problems: list[Problem]) -> None:
+        self.presentation = Presentation(source, source, PARTIAL, "", [], [], problems)
+        self._titled = False
+        self._headings: list[tuple[int, str]] = []
+        self._reason: str | None = None
+
+    def read_comment(self, text: str, line: int) -> None:
+        if not (directive := _DIRECTIVE.match(text)):
+            return
+        name, value = directive[1].lower(), " ".join((directive[2] or "").split())
+        if name == "excluded":
+            self._reason = value
+        elif name == "audience":
+            self.presentation = self.presentation._replace(audience=value)
+        else:
+            self.presentation = self.presentation._replace(scope=value.lower())
+            if value.lower() not in SCOPES:
+                self._fault(
+                    line, "unknown-scope", f"{value!r} is no scope; use complete or partial"
+                )
+
+    def read_text(self, text: str, line: int) -> None:
+        if heading := heading_of(text):
+            self._reason = None
+            if heading[0] == 1 and not self._titled:
+                self._titled, self._headings = True, []
+                self.presentation = self.presentation._replace(title=heading[1])
+            else:
+                self._headings = [*(h for h in self._headings if h[0] < heading[0]), heading]
+        elif match := _PLACEMENT.fullmatch(text):
+            section = tuple(words for _, words in self._headings)
+            placement = Placement(match[1], line, section, match[2] or self._reason or "")
+            if self._reason is None:
+                self.presentation.placements.append(placement)
+                return
+            self.presentation.exclusions.append(placement)
+            if not placement.text:
+                self._fault(line, "no-reason", f"{match[1]} is excluded with no reason; give one")
+
+    def _fault(self, line: int, rule: str, message: str) -> None:
+        self.presentation.problems.append(Problem(self.presentation.source, line, rule, message))
