@@ -1,13 +1,19 @@
 """The detail pane for a scenario: its words, what has become of them, and what is known of it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..model.criterion import Criterion
 from ..model.wording import Wording
 from ..review.lookup import Located
 from ..review.transcript import Line
+from ..workspace.catalog import Catalog
 from . import criterion_text
+
+if TYPE_CHECKING:
+    from ..workspace.citations import CitationReader
+
+_FILES_SHOWN = 6
 
 
 class Background(NamedTuple):
@@ -56,3 +62,30 @@ def findings(item: Located, levels: dict[str, str]) -> Iterator[Line]:
         tone = "bad" if finding.level == "error" else "warning"
         pieces = (finding.rule, tone), (f" {finding.message}", "quiet")
         yield criterion_text.fact("" if number else "lint", *pieces)
+
+
+class CitingTests:
+    """Lays out the tests that cite an item, keeping what it has read of each project."""
+
+    def __init__(self) -> None:
+        self._readers: dict[str, CitationReader] = {}
+
+    def lines(self, catalog: Catalog, criterion: Criterion) -> list[Line] | None:
+        from ..review.trace import places_of, staleness, traced
+        from ..workspace.citations import CitationReader
+
+        root = catalog.project.root
+        citations = self._readers.setdefault(root, CitationReader()).read(catalog)
+        if not citations.known:
+            return None
+        [found] = traced(root, [criterion], citations)
+        places = places_of(found.citations)
+        rows = [(place, "text") for place in places[:_FILES_SHOWN]]
+        if len(places) > _FILES_SHOWN:
+            rows.append((f"and {len(places) - _FILES_SHOWN} more", "quiet"))
+        if not rows:
+            rows = [(f"excused: {found.excuse}" if found.excuse else "none cites it", "quiet")]
+        lines = [criterion_text.fact("" if n else "tests", row) for n, row in enumerate(rows)]
+        if found.stale:
+            lines.append(criterion_text.fact("stale", (staleness(found), "warning")))
+        return lines
