@@ -36,6 +36,7 @@ class Presentation(NamedTuple):
 
 
 def parse_presentation(source: str, lines: list[str]) -> Presentation:
+    lines = [line.replace("\xa0", " ") for line in lines]
     layout = scan(source, lines)
     reader = _Reader(source, list(layout.problems))
     for block in layout.blocks:

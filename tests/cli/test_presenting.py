@@ -48,3 +48,10 @@ def test_a_mistyped_name_is_an_error(project):
     project.write("presentations/short.md", "# Short tour\n")
     codes = [project.run("present", "check", name).code for name in ("tuor", "tour", "tour.md")]
     assert codes == [1, 1, 0]
+
+
+def test_no_break_spaces_are_spaces(project):
+    write(project)
+    clean = project.json("present", "show")
+    project.write("presentations/tour.md", TOUR.format("partial", "").replace(" ", "\xa0"))
+    assert project.json("present", "show") == clean
