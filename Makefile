@@ -10,7 +10,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --ed
 help:
 	@echo "make demo     open the workstation on a scratch copy of the example project"
 	@echo "make test     run the tests (ARGS='-k notes' is passed to pytest)"
-	@echo "make lint     check style, formatting and types"
+	@echo "make lint     check style, formatting, types and our own scenarios"
 	@echo "make mutate   break the write path on purpose and expect the tests to fail"
 	@echo "make dev      only set up .venv, with the development tools"
 
@@ -24,6 +24,8 @@ lint: dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/pyright
+	$(BIN)/criteria-review generate --check
+	$(BIN)/criteria-review lint --strict
 
 mutate: dev
 	$(BIN)/python tests/mutate.py $(ARGS)
