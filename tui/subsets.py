@@ -1,13 +1,14 @@
 """Filters whose members come from outside the documents, such as what a branch has touched."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 from ..model.errors import Refusal
-from ..review.filters import Narrowing
-from ..workspace import git, settings
+from ..model.text import one_line
+from ..review.filters import Narrowing, with_keys
+from ..workspace import branch_plans, git, settings
 from ..workspace.registry import Project
 from .overlays import Choice
 
@@ -27,17 +28,40 @@ def since(ref: str) -> tuple[str, Finder]:
     return "Uncommitted" if ref == "HEAD" else f"Touched since {ref}", find
 
 
+def planned(task: branch_plans.Task | None = None) -> tuple[str, Finder]:
+    """Keep one task of each project's branch plan, or the whole of it."""
+
+    def ids_in(project: Project) -> set[str]:
+        tasks = branch_plans.read(project.root)
+        return {n.lower() for t in tasks if task is None or t.name == task.name for n in t.ids}
+
+    def find(projects: list[Project]) -> Narrowing:
+        found = {project.root: ids_in(project) for project in projects}
+        return with_keys(lambda catalog, key: key in found.get(catalog.project.root, ()))
+
+    return f"Branch plan: {one_line(task.title)}" if task else "Branch plan", find
+
+
 class Subsets:
     def __init__(self, tab: "CriteriaTab") -> None:
         self._tab = tab
         self._finders: dict[str, Finder] = {}
 
     def choices(self) -> list[Choice]:
-        offered = dict(pair for catalog in self._tab.catalogs[:1] for pair in _of(catalog.project))
+        offered: dict[str, Finder] = {}
+        try:
+            for catalog in self._tab.catalogs[:1]:
+                offered.update(_of(catalog.project))
+        except Refusal as refusal:  # A damaged file must not take the rest of the menu with it.
+            self._tab.station.tell(str(refusal), "bad")
         return [
             Choice(title, "on" * (title in self._tab.narrowings), partial(self.toggle, title, find))
             for title, find in (offered | self._finders).items()
         ]
+
+    def folders(self, projects: list[Project]) -> list[str]:
+        """Give the folders in which a change could alter a subset."""
+        return [project.path(branch_plans.FOLDER) for project in projects]
 
     def toggle(self, title: str, find: Finder) -> None:
         tab = self._tab
@@ -56,8 +80,12 @@ class Subsets:
         return found
 
 
-def _of(project: Project) -> list[tuple[str, Finder]]:
-    if not git.git_folder(project.root):
-        return []
-    base = settings.load_node(project.root).get("since") or git.default_base(project.root)
-    return [since(ref) for ref in filter(None, (base, "HEAD"))]
+def _of(project: Project) -> Iterator[tuple[str, Finder]]:
+    if git.git_folder(project.root):
+        base = settings.load_node(project.root).get("since") or git.default_base(project.root)
+        yield from map(since, filter(None, (base, "HEAD")))
+    tasks = branch_plans.read(project.root)
+    if tasks:
+        yield planned()
+    if len(tasks) > 1:
+        yield from map(planned, tasks)

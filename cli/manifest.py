@@ -1,0 +1,51 @@
+"""The `manifest` verb."""
+
+import json
+import os
+from argparse import Namespace
+
+from ..model.errors import Refusal
+from ..model.text import counted, one_line
+from ..review.manifest import coverage, manifest_of
+from ..writers.files import commit
+from .branch_plans import checked_catalogs
+from .command import JSON, command, option, switch
+from .output import say, say_json, warn, warn_of
+
+
+@command(
+    option("--out", "FILE", "write it here, relative to the project's root"),
+    option("--since", "REF", "cover the documents that have changed since this git ref"),
+    option("--task", "NAME", "cover this task of the branch plan", action="append"),
+    switch("--all", "ignore the branch plan, and look in every registered project"),
+    JSON,
+    examples=("manifest", "manifest --since main --out qa/manifest.json"),
+)
+def manifest(arguments: Namespace) -> None:
+    catalogs = checked_catalogs(arguments)
+    covered = coverage(catalogs, arguments.since, arguments.task or (), arguments.all)
+    content = manifest_of(catalogs, covered)
+    if arguments.out is not None:
+        _write(os.path.join(catalogs[0].project.root, arguments.out), content)
+    if arguments.json or arguments.out is None:
+        say_json(content)
+    else:
+        missing = [item for item in content["items"] if item["video"] is None]
+        total = f"{counted(len(covered.items), 'scenario')} ({one_line(covered.scope)})"
+        say(f"Wrote {arguments.out}: {total}, {len(missing):,} with no recording")
+        for item in missing:
+            say(f"  no recording: {item['id'] or '(no ID)'}  {one_line(item['title'])}")
+    for name in covered.orphans:
+        warn(f"{name} is in the plan but in no document")
+    warn_of([problem for catalog in catalogs for problem in catalog.problems])
+
+
+def _write(path: str, content: object) -> None:
+    text = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+
+    def transform(before: bytes) -> bytes:
+        if before.strip() and not (b'"standardVersion"' in before and b'"counts"' in before):
+            raise Refusal(f"{path} is not a manifest; delete it, or choose another --out")
+        return text.encode("utf-8", "backslashreplace")
+
+    commit(path, transform, create=True)
