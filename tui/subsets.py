@@ -46,6 +46,7 @@ class Subsets:
     def __init__(self, tab: "CriteriaTab") -> None:
         self._tab = tab
         self._finders: dict[str, Finder] = {}
+        self._shows: Callable[[Project], bool] | None = None
 
     def choices(self) -> list[Choice]:
         offered: dict[str, Finder] = {}
@@ -65,6 +66,7 @@ class Subsets:
 
     def toggle(self, title: str, find: Finder) -> None:
         tab = self._tab
+        self._shows = tab.station.shows  # A scan may outlast the tab's link to the app.
         if tab.narrowings.pop(title, None) is None:
             tab.narrowings[title] = find([catalog.project for catalog in tab.catalogs])
             self._finders = {**self._finders, title: find}
@@ -76,7 +78,7 @@ class Subsets:
         for title, find in self._finders.items():
             with suppress(Refusal):
                 if title in self._tab.narrowings:
-                    found[title] = find(list(filter(self._tab.station.shows, projects)))
+                    found[title] = find(list(filter(self._shows, projects)))
         return found
 
 
