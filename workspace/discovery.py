@@ -5,24 +5,20 @@ import stat
 import time
 from typing import NamedTuple
 
-from ..model.errors import Problem
+from ..model.errors import Problem, Refusal
 from ..model.limits import NESTING
 from ..writers.files import describe
 from . import git
 from .registry import Project
+from .selection import CRITERIA_FOLDERS as CRITERIA_FOLDERS
+from .selection import SUFFIXES, Selection, is_passed_over
+from .selection import in_criteria_folder as in_criteria_folder
+from .settings import PROJECT_FILE
 
-CRITERIA_FOLDERS = ("acceptance", "ui-qa")
 SETTLING_NANOSECONDS = 2_000_000_000
 """Anything changed this recently may change again without its timestamps showing it."""
 
-_SUFFIXES = (".md", ".feature")
 _RESULT_FOLDERS = ("test-results", "playwright-report", "reel")
-_NOT_ENTERED = frozenset(
-    (
-        *("node_modules", "dist", "build", "bin", "obj"),
-        *("__azurite__", "__azurite_test__", "__pycache__"),
-    )
-)
 
 Signature = tuple[int, int, int, int]
 """Size, inode, and the times of the last modification and the last change."""
@@ -50,29 +46,9 @@ def is_settled(signature: Signature, now: int) -> bool:
     )
 
 
-def in_criteria_folder(source: str) -> bool:
-    return any(part in CRITERIA_FOLDERS for part in source.lower().split("/")[:-1])
-
-
 def is_document(project: Project, source: str) -> bool:
     """Say whether a file at this path would be read. It need not exist."""
-    if source in project.only:
-        return True
-    starts = ["" if start == "." else start + "/" for start in project.only]
-    if not starts and in_criteria_folder(source):
-        starts = [""]
-    below = [source.removeprefix(start).split("/") for start in starts if source.startswith(start)]
-    name = source.rpartition("/")[2].lower()
-    return (
-        name.endswith(_SUFFIXES)
-        and name != "readme.md"
-        and any(not any(map(_is_passed_over, parts)) for parts in below)
-    )
-
-
-def _is_passed_over(name: str) -> bool:
-    is_result = name in _RESULT_FOLDERS and name != "reel"
-    return name.startswith(".") or name in _NOT_ENTERED or is_result
+    return Selection.of(project).reads(source)
 
 
 class Discovery:
@@ -90,21 +66,38 @@ class Discovery:
         self._links: list[str] = []
         self._followed: set[str] = set()
         self._bare_folders: list[str] = []
+        self._selection = self._select()
         for start in self.project.only or (".",):
             if os.path.isdir(self._prefix + start) or not self.project.only:
                 self._walk("" if start == "." else start + "/")
             else:
                 found.folders.append(os.path.dirname(self._prefix + start))
                 self._add_file(start)
+        direct = len(found.files)
         while self._links:
             self._follow(self._links.pop(0))
+        if self._selection.sources:
+            self._drop_second_names(list(found.files)[direct:])
         found.folders.extend(self._bare_folders)
         return found
 
-    def _wanted(self, folder: str, names: list[str]) -> list[str]:
-        if not (self.project.only or in_criteria_folder(folder)):
-            return []
-        return [folder + name for name in names if name.lower() != "readme.md"]
+    def _select(self) -> Selection:
+        """Bad settings are a problem of this project, and leave its usual folders readable."""
+        try:
+            return Selection.of(self.project)
+        except Refusal as refusal:
+            reason = str(refusal).removeprefix(self._prefix + PROJECT_FILE).lstrip(": ")
+            line, _, rest = reason.partition(": ")
+            place, reason = (int(line), rest) if line.isdecimal() else (1, reason)
+            self._found.problems.append(Problem(PROJECT_FILE, place, "unreadable", reason))
+            return Selection(self.project.only)
+
+    def _drop_second_names(self, linked: list[str]) -> None:
+        """A glob may reach a file both by its real name and through a linked folder."""
+        for source in linked:
+            real = os.path.realpath(self._prefix + source).removeprefix(self._prefix)
+            if real != source and real in self._found.files:
+                del self._found.files[source]
 
     def _walk(self, start: str) -> None:
         waiting = [start]
@@ -115,22 +108,21 @@ class Discovery:
             except OSError as error:
                 self._report_folder(folder, error)
                 continue
-            sources = self._wanted(folder, names) if names else []
+            sources = self._selection.documents_in(folder, names) if names else []
             (self._found.folders if sources or not folder else self._bare_folders).append(
                 (self._prefix + folder).rstrip("/") or "/"
             )
             for source in sources:
                 self._add_file(source)
             self._links += [folder + name for name in links]
-            if folders and folder.count("/") >= NESTING:
+            self._found.result_folders.extend(
+                self._prefix + folder + name for name in folders if name in _RESULT_FOLDERS
+            )
+            entered = self._selection.entered_in(folder, folders) if folders else []
+            if entered and folder.count("/") >= NESTING:
                 self._report(folder, f"folders nest past {NESTING} levels here; flatten them")
             else:
-                waiting += [f"{folder}{n}/" for n in reversed(folders) if self._enters(folder, n)]
-
-    def _enters(self, folder: str, name: str) -> bool:
-        if name in _RESULT_FOLDERS:
-            self._found.result_folders.append(self._prefix + folder + name)
-        return name not in _RESULT_FOLDERS or name == "reel"
+                waiting += reversed(entered)
 
     def _list(self, folder: str) -> Contents:
         path = self._prefix + folder
@@ -153,18 +145,19 @@ class Discovery:
 
     def _follow(self, link: str) -> None:
         """Read what a link leads to, unless it is read under another name already."""
+        if is_passed_over(link.rpartition("/")[2]) and not self._selection.sources:
+            return
         real = os.path.realpath(self._prefix + link)
-        folder, _, name = link.rpartition("/")
         if real in self._followed:
             return
         if os.path.isdir(real):
             inside = (real + "/").removeprefix(self._prefix)
             read_anyway = (real + "/").startswith(self._prefix) and inside in self._entered()
             leads_up = self._prefix.startswith(real.rstrip("/") + "/")
-            if self._wanted(link + "/", ["any"]) and not (read_anyway or leads_up):
+            if self._selection.may_read_below(link + "/") and not (read_anyway or leads_up):
                 self._followed.add(real)
                 self._walk(link + "/")
-        elif name.lower().endswith(_SUFFIXES) and self._wanted(folder and folder + "/", [name]):
+        elif self._selection.reads(link):
             self._followed.add(real)
             if real.removeprefix(self._prefix) not in self._found.files:
                 self._add_file(link)
@@ -174,7 +167,7 @@ class Discovery:
         """Give the folders whose documents are read under their real names."""
         folders = (f"{path}/".removeprefix(self._prefix) for path in self._bare_folders)
         holding = (f"{path}/".removeprefix(self._prefix) for path in self._found.folders)
-        return {folder for folder in (*folders, *holding) if self._wanted(folder, ["any"])}
+        return set(filter(self._selection.reads_all_of, (*folders, *holding)))
 
     def _report_folder(self, folder: str, error: OSError) -> None:
         if not folder and isinstance(error, FileNotFoundError | NotADirectoryError):
@@ -182,7 +175,7 @@ class Discovery:
             self._found.folders.append(self.project.root)  # Watched for its return.
             self._found.problems.append(Problem(".", 1, "missing-root", remedy))
         elif not isinstance(error, FileNotFoundError) and (
-            not folder or self._wanted(folder, ["any"])
+            not folder or self._selection.may_read_below(folder)
         ):
             self._report(folder, describe(error))
 
@@ -195,17 +188,15 @@ def _read_folder(path: str, is_root: bool) -> tuple[list[str], list[str], list[s
     with os.scandir(path) as entries:
         for entry in entries:
             name = entry.name
-            if name[0] == ".":
+            if name == ".git":
                 # A worktree kept inside its clone is another checkout of the same documents.
-                if name == ".git" and not is_root and _is_worktree(entry):
+                if not is_root and _is_worktree(entry):
                     return [], [], []
-            elif name in _NOT_ENTERED:
-                continue
             elif entry.is_symlink():
                 links.append(name)
             elif entry.is_dir():
                 folders.append(name)
-            elif name.lower().endswith(_SUFFIXES):
+            elif name.lower().endswith(SUFFIXES):
                 names.append(name)
     return sorted(folders), sorted(names), sorted(links)
 
