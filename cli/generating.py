@@ -1,0 +1,148 @@
+"""Writing the scenarios as code, or checking that the written code is current."""
+
+import os
+from argparse import Namespace
+from collections import Counter
+from importlib import import_module
+
+from ..model.emitted import STANDARD_VERSION, Emission
+from ..model.errors import Refusal, UsageError
+from ..model.limits import DOCUMENT_BYTES
+from ..model.text import counted
+from ..review.emit import collect
+from ..workspace import settings
+from ..workspace.discovery import is_document
+from ..workspace.registry import Project
+from ..workspace.scope import Scope
+from ..workspace.selection import SUFFIXES
+from ..writers.emit_typescript import code_lines
+from ..writers.files import write_file
+from .command import JSON, command, option, positional, switch
+from .output import say, say_json, warn
+
+_WRITERS = {"ts": "emit_typescript", "json": "emit_json", "python": "emit_python"}
+_FORMAT_BY_SUFFIX = {".json": "json", ".py": "python"}
+
+
+@command(
+    positional("path", "PATH", "the project's root; by default, the current one", nargs="?"),
+    option("--out", "FILE", "where to write, relative to the root; by default, emit.out"),
+    option("--format", "FORMAT", "ts, json or python", choices=tuple(_WRITERS)),
+    switch("--check", "write nothing; exit 1 if the file is missing or out of date"),
+    JSON,
+    examples=("generate --out tests/scenarios.ts", "generate --check"),
+)
+def generate(arguments: Namespace) -> int:
+    project = _project_of(arguments)
+    out, format_name = _target_of(arguments, project)
+    path = project.path(out)
+    emission, faults, documents, unmatched = collect(project, remember=not arguments.check)
+    _require_replaceable(project, out, documents)
+    for glob in unmatched:
+        warn(f"{settings.PROJECT_FILE}: {glob!r} in sources matches no document")
+    if not documents:
+        warn(f"{project.root} has no documents; put them in a folder named acceptance")
+    if faults:
+        outcome = "refused"
+    else:
+        writer = import_module(f"..writers.{_WRITERS[format_name]}", __package__)
+        outcome = _bring_up_to_date(path, writer.render(emission), format_name, arguments.check)
+    succeeded = outcome in ("written", "unchanged")
+    if arguments.json:
+        report = {
+            "ok": succeeded,
+            "outcome": outcome,
+            "out": out,
+            "format": format_name,
+            "scenarios": len(emission.scenarios),
+            "untracked": Counter(item.source for item in emission.untracked),
+            "problems": [fault._asdict() for fault in faults],
+        }
+        say_json(report)
+    elif succeeded:
+        _report(out, outcome, emission)
+    for fault in faults:
+        warn(str(fault))
+    if faults:
+        warn(f"{out} cannot be generated; fix the {counted(len(faults), 'problem')} above")
+    elif not succeeded:
+        state = "is missing" if outcome == "missing" else "is out of date"
+        warn(f"{out} {state}; run the same command without --check, and commit the result")
+    return 0 if succeeded else 1
+
+
+def _project_of(arguments: Namespace) -> Project:
+    if arguments.path is not None:
+        if not os.path.isdir(arguments.path):
+            raise Refusal(f"{arguments.path} is not a folder; give the project's root")
+        root = os.path.realpath(arguments.path)
+        return Project(os.path.basename(root), root)
+    projects = Scope(arguments.project).narrow(writing=True)
+    if len({project.root for project in projects}) > 1:
+        names = ", ".join(project.name for project in projects)
+        raise Refusal(f"generate takes one project, not {names}; run it inside one, or give a PATH")
+    return projects[0]
+
+
+def _target_of(arguments: Namespace, project: Project) -> tuple[str, str]:
+    chosen = settings.load_node(project.root).get("emit", {})
+    out = chosen.get("out") if arguments.out is None else arguments.out
+    if not out or "\0" in out:
+        raise UsageError(f"say where to write: --out FILE, or emit.out in {settings.SHARED_FILE}")
+    by_suffix = _FORMAT_BY_SUFFIX.get(os.path.splitext(out)[1].lower())
+    # emit.format describes emit.out, so it cannot turn another file's .json into TypeScript.
+    if out != chosen.get("out") and out.lower().endswith((".ts", *_FORMAT_BY_SUFFIX)):
+        return out, arguments.format or by_suffix or "ts"
+    return out, arguments.format or chosen.get("format") or by_suffix or "ts"
+
+
+def _require_replaceable(project: Project, out: str, documents: list[str]) -> None:
+    path = project.path(out)
+    real = os.path.realpath(path)
+    if out.endswith("/") or (os.path.exists(real) and not os.path.isfile(real)):
+        raise Refusal(f"{out} is not a file; name one, such as tests/scenarios.ts")
+    inputs = [settings.PROJECT_FILE, settings.SHARED_FILE, settings.LOCAL_FILE, *documents]
+    inputs += filter(None, [settings.load_node(project.root).get("terms")])
+    is_prose = os.path.exists(real) and real.lower().endswith(SUFFIXES)
+    if (
+        is_prose
+        or is_document(project, os.path.relpath(path, project.root))
+        or any(os.path.realpath(project.path(source)) == real for source in inputs)
+    ):
+        raise Refusal(f"{out} is a document or a settings file; generate into another file")
+
+
+def _bring_up_to_date(path: str, text: str, format_name: str, only_check: bool) -> str:
+    try:
+        with open(path, "rb") as file:
+            present = file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        present = None
+    if present is not None and _says_the_same(present, text, format_name):
+        return "unchanged"
+    if only_check:
+        return "missing" if present is None else "stale"
+    if len(present or b"") > DOCUMENT_BYTES:  # write_file would refuse to read one so large.
+        real = os.path.realpath(path)
+        write_file(beside := f"{real}.{os.getpid()}.new", text)
+        os.replace(beside, real)
+    else:
+        write_file(path, text)
+    return "written"
+
+
+def _says_the_same(data: bytes, text: str, format_name: str) -> bool:
+    present = data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
+    if present.rstrip("\n") == text.rstrip("\n"):
+        return True
+    return format_name == "ts" and code_lines(present) == code_lines(text)
+
+
+def _report(out: str, outcome: str, emission: Emission) -> None:
+    total = counted(len(emission.scenarios), "scenario")
+    verb = "wrote" if outcome == "written" else outcome
+    say(f"{verb} {out}: {total}, standard {STANDARD_VERSION}")
+    if emission.untracked:
+        say(f"Left out for want of an ID or a status: {len(emission.untracked):,}")
+        for source, number in Counter(item.source for item in emission.untracked).items():
+            say(f"{number:>6}  {source}")

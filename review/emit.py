@@ -1,0 +1,124 @@
+"""Collecting the scenarios that tests may cite, and every reason not to emit them."""
+
+import os
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ..model.collation import collation_key
+from ..model.criterion import Criterion
+from ..model.emitted import Emission, Emitted, Untracked
+from ..model.errors import Problem
+from ..model.glossary import Glossary
+from ..model.state import VERIFIED
+from ..workspace import glossary as glossaries
+from ..workspace.discovery import Discovery, Signature, is_settled, signature_of
+from ..workspace.index import Index
+from ..workspace.reading import read_document
+from ..workspace.registry import Project
+from ..workspace.selection import Selection
+
+_HARMLESS = ("stray-note", "missing-colon")
+"""The problems that can hide no scenario, step or status."""
+
+
+class Collected(NamedTuple):
+    """`emission` must not be written while there are `faults`."""
+
+    emission: Emission
+    faults: list[Problem]
+    documents: list[str]
+    unmatched_sources: list[str]
+
+
+def collect(project: Project, remember: bool = True) -> Collected:
+    """Without `remember`, the cache of scenarios is only read."""
+    selection, glossary = Selection.of(project), glossaries.load(project.root)
+    found = Discovery(project).scan()
+    # The Node tool's order: a folder's files and subfolders together, by name.
+    sources = sorted(filter(selection.reads, found.files), key=lambda source: source.split("/"))
+    faults = list(found.problems)
+    scenarios: list[Emitted] = []
+    untracked: list[Untracked] = []
+    places: dict[str, str] = {}
+    files = {source: found.files[source] for source in sources}
+    for line, fields in _read(project, files, faults, remember):
+        item = Emitted._make(fields)
+        if not (item.id and item.status):
+            untracked.append(
+                Untracked(item.title, item.source, "no status" if item.id else "no id")
+            )
+            continue
+        scenarios.append(_with_terms(item, glossary) if glossary.declared else item)
+        for rule, message in _faults(item, glossary, places.get(item.id.lower())):
+            faults.append(Problem(item.source, line, rule, f"{item.id} {message}"))
+        places.setdefault(item.id.lower(), f"{item.source}:{line}")
+    scenarios.sort(key=lambda scenario: collation_key(scenario.id))
+    document_count = len({scenario.source for scenario in scenarios})
+    emission = Emission(tuple(scenarios), tuple(untracked), document_count)
+    return Collected(emission, sorted(faults), sources, selection.unmatched_sources(sources))
+
+
+def _read(
+    project: Project, files: dict[str, Signature], faults: list[Problem], remember: bool
+) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    """Give each scenario's line and fields, parsing only the documents that may have changed."""
+    index, version, now = (
+        Index(project.root, "emit"),
+        signature_of(os.stat(__file__)),
+        time.time_ns(),
+    )
+    known_version, known = index.load(detailed=False)[1].get("documents", (None, {}))
+    kept = {}
+    for source, signature in files.items():
+        known_signature, records = known.get(source, (None, []))
+        problems = []
+        if (known_version, known_signature) != (version, signature):
+            document = read_document(project, source)
+            problems = [problem for problem in document.problems if problem.rule not in _HARMLESS]
+            records = [(item.line, tuple(_emitted(item))) for item in document.criteria]
+        if not problems and is_settled(signature, now):
+            kept[source] = signature, records
+        faults += problems
+        yield from records
+    if remember and kept and (known_version, known) != (version, kept):
+        index.save((), (), {"documents": (version, kept)})
+
+
+def _emitted(item: Criterion) -> Emitted:
+    steps = tuple([step.keyword + step.text for step in item.steps])
+    return Emitted(
+        item.id or "",
+        item.title,
+        item.title,
+        item.setting.feature,
+        item.status or "",
+        item.values.get("persona"),
+        item.values.get("verified"),
+        item.values.get("commit"),
+        item.intent,
+        steps,
+        steps,
+        item.source,
+    )
+
+
+def _with_terms(item: Emitted, glossary: Glossary) -> Emitted:
+    steps = tuple(map(glossary.expand, item.steps))
+    return item._replace(title_display=glossary.expand(item.title), steps_display=steps)
+
+
+def _faults(item: Emitted, glossary: Glossary, twin: str | None) -> Iterator[tuple[str, str]]:
+    if twin:
+        yield "duplicate-id", f"is also at {twin}; give one of them a new ID"
+    if item.status == VERIFIED and not (item.verified_on and item.commit):
+        yield "no-evidence", "is verified without both @verified: and @commit:; verify it again"
+    if not item.steps:
+        yield "no-steps", "has no steps; write its Given, When and Then"
+    if glossary.declared:
+        markers = (m for text in (item.title, *item.steps) for m in glossary.unresolved(text))
+        for marker in dict.fromkeys(markers):
+            yield (
+                "unknown-term",
+                f"uses {{{marker}}}, which the glossary lacks; correct or define it",
+            )

@@ -1,0 +1,79 @@
+"""Scenarios as a TypeScript module whose IDs and steps are literal types."""
+
+import re
+
+from ..model.emitted import STANDARD_VERSION, Emission, Emitted
+
+# `--check` passes over comments, so they hold nothing that could go out of date.
+_BANNER = """\
+// Written by `criteria-review generate`. DO NOT EDIT.
+//
+// To change a title or a step, edit the document that its `source` names,
+// then run the command again.
+//
+// IDs and steps are literal types. A test that cites one stops compiling
+// once the document says something else, which is the cue to read that
+// test again."""
+_UNTRACKED = """\
+// Scenarios that lack an ID or a status are left out.
+// `criteria-review track` gives them both."""
+_TYPES = """\
+export type ScenarioKey = keyof typeof SCENARIOS;
+export type Clause<K extends ScenarioKey> = (typeof SCENARIOS)[K]['steps'][number];
+"""
+_UNSAFE = "[\0-\x08\n-\x1f\x85\u2028\u2029\ud800-\udfff]"
+"""What would end the line, make the file look binary or not encode. A tab does none of those."""
+
+
+def render(emission: Emission) -> str:
+    entries = "".join(map(_entry, emission.scenarios))
+    blocks = [
+        _BANNER,
+        f"export const STANDARD_VERSION = {_literal(STANDARD_VERSION)};",
+        *([_UNTRACKED] if emission.untracked else []),
+        f"export const SCENARIOS = {{\n{entries}}} as const;",
+        _TYPES,
+    ]
+    return "\n\n".join(blocks)
+
+
+def code_lines(text: str) -> list[str]:
+    """Give the lines that are neither comments nor blank. No string here spans lines."""
+    for ending in "\r\u2028\u2029":
+        text = text.replace(ending, "\n")
+    return [line for line in text.split("\n") if line.lstrip()[:2] not in ("", "//")]
+
+
+def _entry(item: Emitted) -> str:
+    name, steps = _literal(item.id), _lines(item.steps)
+    # Unless it is computed, this one key sets the object's prototype.
+    key = f"[{name}]" if item.id == "__proto__" else name
+    return f"""\
+  {key}: {{
+    id: {name},
+    tag: {_literal("@" + item.id)},
+    title: {_literal(item.title)},
+    titleDisplay: {_literal(item.title_display)},
+    feature: {_literal(item.feature)},
+    status: {_literal(item.status)},
+    persona: {_literal(item.persona)},
+    source: {_literal(item.source)},
+    steps: [
+{steps}    ],
+    stepsDisplay: [
+{steps if item.steps_display == item.steps else _lines(item.steps_display)}    ],
+  }},
+"""
+
+
+def _lines(steps: tuple[str, ...]) -> str:
+    return "".join([f"      {_literal(step)},\n" for step in steps])
+
+
+def _literal(text: str | None) -> str:
+    if text is None:
+        return "null"
+    text = text.replace("\\", "\\\\").replace("'", "\\'")
+    if not text.isprintable():
+        text = re.sub(_UNSAFE, lambda found: f"\\u{ord(found[0]):04x}", text)
+    return f"'{text}'"
