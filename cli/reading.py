@@ -9,17 +9,19 @@ from ..model.errors import Refusal
 from ..model.state import STATUSES
 from ..model.summary import CHANGED_LABEL, FLAGGED, UNTRACKED_LABEL, WITH_AGENT, label_of
 from ..model.text import age, counted, one_line
+from ..review import branch_plans
 from ..review.lookup import Located
 from ..review.queue import Filter, front_of_queue, touched_since
 from ..workspace import git, settings
+from ..workspace.branch_plans import Task
 from ..workspace.catalog import Catalog
 from ..workspace.recordings import Recordings
 from ..workspace.scope import Scope
-from .command import ALL, IN_PROJECT, ITEM, JSON, command, count, option
+from .command import ALL, IN_PROJECT, ITEM, JSON, command, count, option, switch
 from .diffs import say_diff
 from .history import past_report
 from .inputs import catalogs_of, finder_of
-from .items import flags_of, item_json, problem_json, say_item
+from .items import flags_of, glossary_of, item_json, problem_json, say_item
 from .output import BOLD, DIM, YELLOW, say, say_json, warn_of
 
 _DEFAULT_LIMIT = 10
@@ -65,9 +67,11 @@ def _project_json(catalog: Catalog) -> dict[str, Any]:
 @command(
     option("--limit", "N", f"how many to list (default {_DEFAULT_LIMIT})", type=count),
     option("--since", "REF", "only what has changed since this git ref; '' for everything"),
+    switch("--plan", "only what is in the branch plan"),
+    option("--task", "NAME", "only this task of the branch plan", action="append"),
     ALL,
     JSON,
-    examples=("queue", "queue --limit 50 --json", "queue --since main"),
+    examples=("queue", "queue --limit 50 --json", "queue --since main", "queue --plan"),
 )
 def queue(arguments: Namespace) -> None:
     catalogs = catalogs_of(arguments)
@@ -76,18 +80,29 @@ def queue(arguments: Namespace) -> None:
         limit = settings.load_node(catalogs[0].project.root).get("limit", _DEFAULT_LIMIT)
         if limit < 0:
             raise Refusal(f"{settings.LOCAL_FILE}: limit cannot be negative; correct it")
-    filters = _filters(arguments, catalogs)
+    tasks = []
+    if arguments.plan or arguments.task:
+        tasks = branch_plans.required(catalogs[0].project.root, arguments.task or ())
+    filters = _filters(arguments, catalogs, tasks)
     total, items = front_of_queue(catalogs, limit, list(filters.values()))
     problems = [(p, catalog.project.name) for catalog in catalogs for p in catalog.problems]
     if arguments.json:
         listed = [problem_json(*problem) for problem in problems]
-        say_json({"total": total, "items": list(map(item_json, items)), "problems": listed})
+        say_json({"total": total, "items": queued_json(items, tasks), "problems": listed})
     else:
         _say_queue(items, total, list(filters), several_projects=len(catalogs) > 1)
     warn_of([problem for problem, _ in problems])
 
 
-def _filters(arguments: Namespace, catalogs: list[Catalog]) -> dict[str, Filter]:
+def queued_json(items: list[Located], tasks: list[Task]) -> list[dict[str, Any]]:
+    listed, by_id = list(map(item_json, items)), branch_plans.tasks_by_id(tasks)
+    for item, entry in zip(items, listed, strict=True):
+        if task := by_id.get(item.key.lower()):
+            entry.update(planTask=task.name, planSource=task.source)
+    return listed
+
+
+def _filters(arguments: Namespace, catalogs: list[Catalog], tasks: list[Task]) -> dict[str, Filter]:
     """Give each filter under the words that tell the reader of it."""
     filters = {}
     refs = {
@@ -97,6 +112,9 @@ def _filters(arguments: Namespace, catalogs: list[Catalog]) -> dict[str, Filter]
     }
     if refs:
         filters[f"changed since {', '.join(dict.fromkeys(refs.values()))}"] = touched_since(refs)
+    if tasks:
+        titles = one_line(", ".join(task.title for task in tasks))
+        filters[f"in {titles if arguments.task else 'the plan'}"] = branch_plans.in_tasks(tasks)
     return filters
 
 
@@ -116,7 +134,7 @@ def _say_queue(
     width = max((len(item.key) for item in items), default=0)
     heading = None
     for item in items:
-        criterion = item.criterion
+        criterion = glossary_of(item.project).shown(item.criterion)
         document = f"{item.project.name}: " * several_projects + criterion.source
         if document != heading:
             say("\n", (one_line(heading := document), BOLD))

@@ -21,6 +21,4 @@ def eject(arguments: Namespace) -> None:
         say(f"{os.path.join(arguments.folder, name)}: {_WORDS[outcome]}")
     root = Scope(arguments.project).tree_of(working_folder()).root
     path = os.path.relpath(arguments.folder, root)
-    say(
-        f'To read this copy in the workstation, set "standard": {{"path": "{path}"}} in criteria.json'
-    )
+    say(f"To read this copy in the workstation, set standard.path to {path} in criteria.json.")

@@ -72,6 +72,8 @@ _TABLE = (
     Rule("vague", WARNING, "W13", "A word such as `fast` stands where a measure should"),
     Rule("technical-wording", WARNING, "W12", "A route, status code, selector or SQL is named"),
     Rule("engineering-concern", WARNING, "W15", "A race, deadlock or partial write is named"),
+    Rule("unknown-term", ERROR, "W17", "A marker names no term or form of the glossary"),
+    Rule("literal-term", WARNING, "W17", "A glossary term is spelled out, not written as a marker"),
     Rule("several-behaviours", OFF, "W14", "A When follows a Then"),
 )
 RULES = {rule.name: rule for rule in _TABLE}

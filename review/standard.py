@@ -36,7 +36,7 @@ def eject(folder: str) -> dict[str, str]:
         path = os.path.join(folder, name)
         present = read_text(path)
         if present is None:
-            commit(path, lambda now, new=original.encode(): now or new, create=True)
+            commit(path, lambda now, new=original: now or new.encode(), create=True)
         outcomes[name] = "written" if present is None else "same" if present == original else "kept"
     return outcomes
 

@@ -11,7 +11,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-NOT_SHIPPED = {"tests", "docs", "bench"}
+NOT_SHIPPED = {"tests", "docs", "bench", "acceptance"}
 LEFTOVERS = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist")
 
 
@@ -36,6 +36,10 @@ def product_files(tree):
         for path in files
         if not path.is_relative_to("examples/recordings")
         and (path.parts[0] not in NOT_SHIPPED if len(path.parts) > 1 else path.suffix == ".py")
+    } | {
+        f"criteria_review/{path.as_posix()}"
+        for path in files
+        if path.is_relative_to("docs/standard")
     }
 
 

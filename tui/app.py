@@ -73,6 +73,8 @@ class Workstation(App[None], inherit_bindings=False):
         self.theme = self._setting("theme", (DEFAULT_THEME, *THEMES))
         self.scenarios = ScenariosTab(catalogs)
         self.tabs: list[Tab] = [self.scenarios]
+        for tab in self.tabs:
+            tab.station = self
         self.tab: Tab = self.scenarios
         self.editor = Editor()
         self.chooser = Chooser(self.perform)

@@ -11,6 +11,7 @@ from ..review.listing import Listed, Listing
 from ..review.lookup import Located
 from ..review.shelf import Shelf
 from ..review.steering import listed_as
+from ..review.terms import holding_words_or_terms
 from ..review.transcript import Line
 from ..workspace.catalog import Catalog
 from ..workspace.registry import Project
@@ -19,6 +20,7 @@ from .acting import Acting
 from .drawing import shorten
 from .overlays import Choice
 from .tab import Detail, Scan, Tab
+from .terms import Terms
 
 
 class CriteriaTab(Tab):
@@ -27,6 +29,8 @@ class CriteriaTab(Tab):
     def __init__(self, catalogs: list[Catalog], arrangement: Arrangement) -> None:
         super().__init__()
         self.shelf = Shelf(catalogs)
+        self.terms = Terms()
+        self.list.title_of = lambda listed: self.terms.title_of(listed)
         self.arrangement = arrangement
         self.view = self.views[0]
         self.narrowings: dict[str, Narrowing] = {}
@@ -55,7 +59,7 @@ class CriteriaTab(Tab):
         narrowings = list(self.narrowings.values())
         view = self.view
         if self.filter_text.strip():
-            narrowings.append(filters.holding_words(self.filter_text))
+            narrowings.append(holding_words_or_terms(self.filter_text, self.terms.of))
             view = filters.EVERYTHING if view is filters.QUEUE else view
         narrowed = narrowings or view is not self.views[0]
         self.list.when_empty = "Nothing matches." if narrowed else "Nothing needs a decision."
@@ -135,7 +139,7 @@ class CriteriaTab(Tab):
         first = arrivals[0]
         item = self.shelf.locate(first)
         where = "" if self.station.shows(first.project) else f" in {first.project.name}"
-        news = f"● {first.row.id or first.row.title}{where}"
+        news = f"● {first.row.id or self.terms.title_of(first)}{where}"
         if item and item.criterion.notes:
             note = item.criterion.notes[-1]
             news += f", {note.author or 'note'}: {' '.join(note.text.split())}"

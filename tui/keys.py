@@ -89,6 +89,7 @@ ACTIONS = (
     *_group(
         GENERAL,
         ("copy", "y", "Copy the ID"),
+        ("standard", "S", "Read the standard"),
         ("theme", "T", "Choose a theme"),
         ("palette", "ctrl+p :", "Open the command palette"),
         ("help", "? f1", "Show the keys", "help"),

@@ -29,6 +29,7 @@ class QueueList(ScrollView, can_focus=False, inherit_bindings=False):
         self.chosen: Container[tuple[str, str, str, int]] = ()
         self.highlighted: set[str] = set()
         """Lower-case keys that an agent has pointed at."""
+        self.title_of: Callable[[Listed], str] = lambda listed: listed.row.title
         self._on_pick, self._sign = on_pick, sign
         self._id_width = 0
 
@@ -85,7 +86,7 @@ class QueueList(ScrollView, can_focus=False, inherit_bindings=False):
             (padded(name, id_width) + " " * bool(id_width), "quiet"),
             (padded(row.label, _LABEL_WIDTH), tone_of(row.label)),
             *sign,
-            (" " + shorten(row.title, room), "urgent" if pointed_at else "text"),
+            (" " + shorten(self.title_of(listed), room), "urgent" if pointed_at else "text"),
         ]
 
     def _reveal(self, top: int) -> None:

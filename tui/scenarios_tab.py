@@ -20,6 +20,7 @@ from .overlays import Choice
 from .slow_facts import SlowFacts
 from .subsets import Subsets
 from .tab import Detail, Scan
+from .terms import Terms
 from .watching import FULLSCREEN_KEYS, Watching
 
 
@@ -28,12 +29,14 @@ class ScenariosTab(CriteriaTab):
 
     def __init__(self, catalogs: list[Catalog]) -> None:
         super().__init__(catalogs, Arrangement())
+        self.terms = Terms(catalog.project for catalog in catalogs)
         self.watching = Watching(self)
         self.video = self.watching.pane
         self.delegates.append(self.video)
         self.prose.after_resize = self.video.fit
         self.subsets = Subsets(self)
         self._slow = SlowFacts(self)
+        self._citing = scenario_detail.CitingTests()
         self._levels: dict[str, dict[str, str]] = {}
 
     def compose(self) -> ComposeResult:
@@ -59,19 +62,25 @@ class ScenariosTab(CriteriaTab):
                     found[root] = find()
                 except Refusal as refusal:
                     refusals.append(str(refusal))
+        terms = Terms(projects)
+        refusals += terms.refusals
 
         def take() -> None:
+            before, self.terms = self.terms, terms
+            if before.refusals and not terms.refusals:
+                self.station.tell("The glossary can be read again.")
             self._levels = levels
             self._slow.doubt()
             still_on = {title: new for title, new in narrowings.items() if title in self.narrowings}
             self.narrowings |= still_on
-            self.take_catalogs(catalogs, relist=bool(still_on))
+            self.take_catalogs(catalogs, relist=bool(still_on) or terms.by_root != before.by_root)
             self.watching.take(recordings)
             if refusals:
                 self.station.tell(refusals[0], "bad")
 
-        watched = (*catalogs, *recordings.values())
-        return Scan([folder for each in watched for folder in each.folders], take)
+        watched = (*catalogs, terms, *recordings.values())
+        folders = [folder for each in watched for folder in each.folders]
+        return Scan([*folders, *self.subsets.folders(projects)], take)
 
     def progress(self) -> tuple[int, int, str]:
         accepted = self.count(lambda label, _: label == ACCEPTED)
@@ -101,15 +110,22 @@ class ScenariosTab(CriteriaTab):
             background = self._slow.get(
                 "past", subject, partial(scenario_detail.background_of, item)
             )
+        catalog = next((c for c in self.catalogs if c.project.root == item.project.root), None)
+        tests = None
+        if catalog and criterion.id:
+            find = partial(self._citing.lines, catalog, criterion)
+            tests = self._slow.get("tests", (item.path, item.key, criterion.state), find)
         levels = self._levels.get(item.project.root)
+        shown = self.terms.of(item.project).shown(criterion)
         lines = [
-            *criterion_text.opening(criterion),
+            *criterion_text.opening(shown),
             [],
             *(background.above if background else ()),
-            *criterion_text.wording(criterion),
+            *criterion_text.wording(shown),
             *criterion_text.discussion(criterion.notes),
             [],
             *criterion_text.facts(criterion, background and background.evidence),
+            *(tests or ()),
             *(scenario_detail.findings(item, levels) if levels else ()),
         ]
         return Detail(criterion_text.heading_of(criterion, listed.row.label), lines)

@@ -1,7 +1,7 @@
 """A list beside a detail pane. Every tab is this pair over a different source."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -35,6 +35,8 @@ class Tab(Container):
     """A subclass supplies the listing and the detail, and adds actions as `do_<name>` methods."""
 
     title = ""
+    station: "Workstation"
+    """Set by the workstation. Unlike `app`, other threads can read it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,10 +50,6 @@ class Tab(Container):
         self.revision = 0
         """Counts our own changes. A scan that began before the last one is out of date."""
         self._titles: dict[str, object] = {}
-
-    @property
-    def station(self) -> "Workstation":
-        return cast("Workstation", self.app)
 
     def compose(self) -> ComposeResult:
         yield self.list

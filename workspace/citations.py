@@ -4,10 +4,10 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from ..model.errors import Refusal
+from ..model.globs import Globs
 from ..parsers.mentions import Mention, Nesting, Vocabulary, scan
 from ..parsers.text import decode
 from ..writers.files import describe, read_file
@@ -125,17 +125,7 @@ def _chooser(root: str) -> Callable[[str], bool]:
             f"{os.path.join(root, settings.PROJECT_FILE)}: tests must be a list of globs, "
             'such as ["e2e/**/*.ts"]'
         )
-    patterns = [os.path.normpath(glob).strip("/").split("/") for glob in globs]
-    return lambda source: any(_fits(source.split("/"), pattern) for pattern in patterns)
-
-
-def _fits(parts: list[str], pattern: list[str]) -> bool:
-    """A glob that names a folder takes in everything below it."""
-    if not pattern:
-        return True
-    if pattern[0] == "**":
-        return any(_fits(parts[start:], pattern[1:]) for start in range(len(parts)))
-    return bool(parts) and fnmatchcase(parts[0], pattern[0]) and _fits(parts[1:], pattern[1:])
+    return Globs(globs).matches
 
 
 def _candidates(catalog: Catalog, problems: list[str]) -> list[str]:

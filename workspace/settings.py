@@ -1,7 +1,10 @@
 """Settings: ours in YAML, and the Node tool's `criteria.json` and `criteria.local.json`."""
 
+import marshal
 import os
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from ..model.errors import Refusal
@@ -11,7 +14,15 @@ from .datafiles import line_of, parse_json, parse_yaml, read_text
 PROJECT_FILE = ".criteria-review.yaml"
 SHARED_FILE, LOCAL_FILE = "criteria.json", "criteria.local.json"
 
-_OURS = {"theme": str, "keys": dict, "lint": dict, "clipboard": str, "editor": str}
+_OURS = {
+    "theme": str,
+    "keys": dict,
+    "lint": dict,
+    "clipboard": str,
+    "editor": str,
+    "tests": list,
+}
+_PROJECT_ONLY = {"sources": list, "exclude": list}
 _SHARED = {
     "emit": dict,
     "terms": str,
@@ -21,6 +32,12 @@ _SHARED = {
     "publish": dict,
 }
 _LOCAL = {"since": str, "limit": int, "videoDir": str, "publish": dict}
+_NESTED: dict[str, dict[str, type]] = {
+    "emit": {"out": str, "format": str},
+    "standard": {"path": str, "showReference": bool},
+    "publish": {"target": str},
+}
+_FORMATS = ("ts", "json", "python")
 _KINDS = {
     str: "text",
     int: "a whole number",
@@ -33,13 +50,17 @@ _KINDS = {
 def load(root: str) -> dict[str, Any]:
     """Give our settings. The project's win over the user's, entry by entry within a mapping."""
     settings = load_personal()
-    for key, value in _read(os.path.join(root, PROJECT_FILE), parse_yaml, _OURS).items():
+    for key, value in load_project(root).items():
         settings[key] = {**settings.get(key, {}), **value} if isinstance(value, dict) else value
     return settings
 
 
+def load_project(root: str) -> dict[str, Any]:
+    return _read(os.path.join(root, PROJECT_FILE), _remembered_yaml, _OURS | _PROJECT_ONLY)
+
+
 def load_personal() -> dict[str, Any]:
-    return _read(locations.settings_file(), parse_yaml, _OURS)
+    return _read(locations.settings_file(), _remembered_yaml, _OURS)
 
 
 def load_node(root: str) -> dict[str, Any]:
@@ -49,8 +70,47 @@ def load_node(root: str) -> dict[str, Any]:
 
 
 def load_node_files(root: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    shared = _read(os.path.join(root, SHARED_FILE), parse_json, _SHARED)
-    return shared, _read(os.path.join(root, LOCAL_FILE), parse_json, _LOCAL)
+    shared = _read_node(os.path.join(root, SHARED_FILE), _SHARED)
+    return shared, _read_node(os.path.join(root, LOCAL_FILE), _LOCAL)
+
+
+def _read_node(path: str, known: dict[str, type]) -> dict[str, Any]:
+    def wrong(key: str, rule: str) -> Refusal:
+        return Refusal(f"{path}:{line_of(read_text(path) or '', key)}: {rule}")
+
+    content = _read(path, parse_json, known)
+    for group in [name for name in content if name in _NESTED]:
+        kinds = _NESTED[group]
+        for key, value in content[group].items():
+            if key not in kinds:
+                raise wrong(key, f"unknown setting '{group}.{key}'; use {', '.join(kinds)}")
+            if value is not None and type(value) is not kinds[key]:
+                raise wrong(key, f"{group}.{key} must be {_KINDS[kinds[key]]}")
+        content[group] = {key: value for key, value in content[group].items() if value is not None}
+    if content.get("emit", {}).get("format", "ts") not in _FORMATS:
+        raise wrong("format", f"emit.format must be one of {', '.join(_FORMATS)}")
+    return content
+
+
+def _remembered_yaml(path: str, text: str) -> Any:
+    """Parse each version of a file once: importing the YAML library takes longer than a verb."""
+    memo = None
+    with suppress(OSError, ValueError, EOFError, TypeError):
+        memo = os.path.join(locations.cache_folder(os.path.dirname(path)), "settings")
+        with open(memo, "rb") as file:
+            checksum, record = file.read(4), file.read()
+        if checksum == zlib.crc32(record).to_bytes(4):
+            remembered, content = marshal.loads(record)
+            if remembered == text:
+                return content
+    content = parse_yaml(path, text)
+    if memo:
+        with suppress(OSError, ValueError):  # marshal takes no dates.
+            record = marshal.dumps((text, content))
+            os.makedirs(os.path.dirname(memo), 0o700, exist_ok=True)
+            with open(memo, "wb") as file:  # The checksum exposes a torn write.
+                file.write(zlib.crc32(record).to_bytes(4) + record)
+    return content
 
 
 def _read(path: str, parse: Callable[[str, str], Any], known: dict[str, type]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ def test_every_rule_says_what_checks_it_and_that_exists():
     for rule in rules:
         checked_by = re.search(r"(Lint|Gate): (.*)|Not checked\.$", rule)
         assert checked_by, rule
-        names = [name for name in re.findall(r"`([a-z][^`]*)`", checked_by[2] or "")]
+        names = re.findall(r"`([a-z][^`]*)`", checked_by[2] or "")
         known = RULES if checked_by[1] == "Lint" else VERBS
         assert all(name.partition(" --")[0] in known for name in names), rule
 

@@ -48,12 +48,9 @@ class VideoPane(Container):
         self._speed, self._zoom, self._pan = 1.0, 0, (0.0, 0.0)
         self._shape = (0, 0)
 
-    def on_mount(self) -> None:
-        self._station = self._tab.station  # Other threads cannot ask Textual for the app.
-
     @property
     def station(self) -> "Workstation":
-        return self._station
+        return self._tab.station
 
     @property
     def is_fullscreen(self) -> bool:
@@ -135,7 +132,7 @@ class VideoPane(Container):
     def _news(self) -> None:
         if not self._news_pending:
             self._news_pending = True
-            self._station.hand_over_quietly(self._catch_up)
+            self.station.hand_over_quietly(self._catch_up)
 
     def _catch_up(self) -> None:
         self._news_pending = False
