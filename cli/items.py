@@ -69,6 +69,8 @@ def item_json(item: Located) -> dict[str, Any]:
         "description": criterion.description,
         "background": list(map(_step_json, setting.background)),
         "stepDetails": list(map(_step_json, criterion.steps)),
+        "check": criterion.check and criterion.check._asdict(),
+        "judgement": criterion.judgement and criterion.judgement._asdict(),
         "examples": [examples._asdict() for examples in criterion.examples],
         "titleDisplay": display.title,
         "stepsDisplay": list(map(str, display.steps)),

@@ -7,7 +7,7 @@ from ..model.state import AGENT, LOOK_NOW, REVIEW
 from ..model.text import one_line
 from ..review import attention, decisions
 from ..review.acts import Outcome, apply
-from ..review.lookup import Located
+from ..review.lookup import Located, on_every_shelf
 from ..review.roles import current_role
 from ..workspace.catalog import Catalog
 from ..workspace.scope import Scope
@@ -24,7 +24,7 @@ from .command import (
     option,
     positional,
 )
-from .inputs import catalogs_of, finder_of, item_of, message_of
+from .inputs import finder_of, item_of, message_of, projects_of
 from .items import item_json, note_json, say_note, shown
 from .output import BOLD, DIM, YELLOW, say, say_json, warn, warn_of
 
@@ -78,7 +78,9 @@ def _report(outcome: Outcome, **facts: Any) -> None:
 
 @command(ALL, JSON, examples=("notes", "notes --json"))
 def notes(arguments: Namespace) -> None:
-    catalogs = [Catalog.open(project) for project in Scope(arguments.project).wide()]
+    catalogs = [
+        Catalog.open(project) for project in on_every_shelf(Scope(arguments.project).wide())
+    ]
     items = attention.under_discussion(catalogs)
     if arguments.json:
         say_json({"total": len(items), "items": list(map(item_json, items))})
@@ -89,7 +91,7 @@ def notes(arguments: Namespace) -> None:
             flags = item.criterion.flags
             owner = "the agent (@review)" if REVIEW in flags else "the architect"
             _say_discussion(item, f"with {owner}" if flags else "")
-    warn_of([problem for catalog in catalogs for problem in catalog.problems])
+    warn_of(list(dict.fromkeys(problem for each in catalogs for problem in each.problems)))
 
 
 def seconds(text: str) -> float:
@@ -116,7 +118,8 @@ def wait(arguments: Namespace) -> int:
         items = list(map(finder_of(arguments).find, arguments.items))
         waited = waiting.for_answers_to(items, arguments.timeout)
     else:
-        waited = waiting.for_any_answer(catalogs_of(arguments), arguments.timeout)
+        catalogs = list(map(Catalog.open, on_every_shelf(projects_of(arguments))))
+        waited = waiting.for_any_answer(catalogs, arguments.timeout)
     outcomes = [(item, waiting.outcome_of(item.criterion)) for item in waited.items]
     if arguments.json:
         reports = [{**item_json(item), "outcome": outcome} for item, outcome in outcomes]

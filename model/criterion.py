@@ -6,9 +6,34 @@ These are named tuples because importing `dataclasses` costs a third of a verb's
 import re
 from typing import NamedTuple
 
+from .check import (
+    BY_JUDGEMENT,
+    BY_OUTPUT,
+    BY_PERSON,
+    NEEDS_PO,
+    VERDICTS,
+    WAIVED,
+    Check,
+    Judgement,
+    Outline,
+)
 from .errors import Problem
-from .state import ACCEPTED, FLAGS, LOOK_NOW, SEALED, STATUSES, WORDING, Note, State, tag_name
+from .state import (
+    ACCEPTED,
+    AGENT,
+    FLAGS,
+    LOOK_NOW,
+    SEALED,
+    STATUSES,
+    WORDING,
+    Note,
+    State,
+    tag_name,
+)
 from .wording import Wording, digest
+
+SCENARIOS, CHECKS = SHELVES = ("scenarios", "checks")
+"""Two ways to read a file. One file may have something on each."""
 
 Table = tuple[tuple[str, ...], ...]
 
@@ -90,6 +115,7 @@ class Criterion(NamedTuple):
     steps: tuple[Step, ...] = ()
     examples: tuple[Examples, ...] = ()
     intent: str | None = None
+    check: Check | None = None
 
     @property
     def title(self) -> str:
@@ -132,11 +158,34 @@ class Criterion(NamedTuple):
         return f"{self.source}:{self.line}"
 
     @property
+    def judgement(self) -> Judgement | None:
+        """Give a check's judgement, unless it has lapsed or was not its author's to make."""
+        values, check = self.values, self.check
+        verdict, by = values.get("verdict", "").lower(), values.get("by", "")
+        if check is None or verdict not in VERDICTS or self.seal != self.fingerprint:
+            return None
+        if check.method == BY_PERSON and by.lower() == AGENT and verdict != WAIVED:
+            return None
+        return Judgement(verdict, by, values.get("on", ""), values.get("because", ""))
+
+    @property
+    def needs_architect(self) -> bool:
+        """Say whether a check waits on something that only the architect can answer."""
+        verdict = judgement.verdict if (judgement := self.judgement) else None
+        is_manual = self.check is not None and self.check.method == BY_PERSON
+        return verdict == NEEDS_PO or (is_manual and verdict in (None, WAIVED))
+
+    @property
     def tracked(self) -> bool:
-        return bool(self.id and self.status)
+        return bool(self.check or (self.id and self.status))
 
     @property
     def queued(self) -> bool:
+        if check := self.check:
+            to_judge = check.method in (BY_JUDGEMENT, BY_OUTPUT) and not (
+                check.ticked or self.judgement
+            )
+            return to_judge or self.needs_architect or LOOK_NOW in self.flags
         return self.status != ACCEPTED or not self.tracked or LOOK_NOW in self.flags or self.changed
 
     @property
@@ -148,6 +197,8 @@ class Criterion(NamedTuple):
     @property
     def risk(self) -> int:
         """Lower is riskier: the less settled the status and the intent, the sooner it is seen."""
+        if self.check:
+            return self.check.ticked + 2 * (not self.needs_architect)
         return 10 * _STATUS_RANK.get(self.status or "", 0) + INTENT_KINDS.index(self.intent_kind)
 
 
@@ -155,6 +206,8 @@ class Document(NamedTuple):
     source: str
     criteria: tuple[Criterion, ...] = ()
     problems: tuple[Problem, ...] = ()
+    outline: Outline | None = None
+    """Set for a checklist or a plan, even one with no criteria."""
 
     def derived_keys(self) -> list[str]:
         """Name each criterion by path, heading, wording and position among identical twins.

@@ -54,6 +54,8 @@ def marks_of(criterion: Criterion) -> int:
 
 def label_of(criterion: Criterion) -> str:
     """Give the one word for where a criterion stands."""
+    if criterion.check:
+        return criterion.check.kind
     if criterion.changed:
         return CHANGED_LABEL
     return criterion.status or "" if criterion.tracked else UNTRACKED_LABEL
@@ -81,6 +83,8 @@ def summarise(document: Document, rows: list[Row]) -> Summary:
 
 def _title_of(document: Document) -> str:
     """Name a document by its feature, or by its file if it has none or several."""
+    if document.outline:
+        return document.source
     features = {item.setting.feature for item in document.criteria}
     only = features.pop() if len(features) == 1 else None
     return only or document.source.rpartition("/")[2]

@@ -9,10 +9,10 @@ from .gherkin_markdown import parse_markdown
 from .text import decode
 
 
-def parse_bytes(source: str, data: bytes) -> Document:
+def parse_bytes(source: str, data: bytes, shelf: str = SCENARIOS) -> Document:
     """Read a file's content. Input that must be refused comes back as a problem."""
     try:
-        return parse_lines(source, decode(data).lines())
+        return parse_lines(source, decode(data).lines(), shelf)
     except UnicodeDecodeError as error:
         return unreadable(source, f"this is not {error.encoding} text; save it as UTF-8")
     except markdown.TooDeep as refusal:
@@ -23,7 +23,11 @@ def unreadable(source: str, reason: str) -> Document:
     return Document(source, (), (Problem(source, 1, "unreadable", reason),))
 
 
-def parse_lines(source: str, lines: list[str]) -> Document:
+def parse_lines(source: str, lines: list[str], shelf: str = SCENARIOS) -> Document:
+    if shelf == CHECKS:
+        from .checks import parse_checks
+
+        return parse_checks(source, lines)
     if source.lower().endswith(".feature"):
         document = parse_feature(source, lines)
         problems = list(document.problems)

@@ -117,6 +117,8 @@ def seal() -> Act:
 
 def _decision(name: str, values_in: Callable[[Project], dict[str, str]], note: Note | None) -> Act:
     def decided(seen: Located, now: Criterion) -> State:
+        if now.check:
+            raise Refusal(f"{now.place} is a check, not a scenario; use `criteria-review judge`")
         state, values = now.state, values_in(seen.project)
         for tag, value in values.items():
             state = state.with_value(tag, value)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..model.criterion import Criterion, Document
+from ..model.criterion import SHELVES, Criterion, Document
 from ..model.errors import Refusal
 from ..workspace import journal
 from ..workspace.catalog import Catalog
@@ -34,7 +34,7 @@ class Located(NamedTuple):
 
     @property
     def target(self) -> Target:
-        return Target(self.key, self.criterion.fingerprint, self.twin)
+        return Target(self.key, self.criterion.fingerprint, self.twin, self.project.shelf)
 
 
 def locate_all(project: Project, document: Document) -> list[Located]:
@@ -72,12 +72,16 @@ class Finder:
         path, _, line = name.rpartition(":")
         if path and line.isascii() and line.isdigit():
             return _only(name, _at_line(self.scope, self.projects, path, int(line[:12])))
-        catalogs = list(map(self.catalog, self.projects))
         key = name.strip().removeprefix("@")
-        matches = [item for catalog in catalogs for item in with_key(catalog, key)]
-        if not matches:
-            raise Refusal(_not_found(catalogs, key))
-        return _only(name, matches)
+        for shelf in SHELVES:
+            catalogs = [self.catalog(project._replace(shelf=shelf)) for project in self.projects]
+            if matches := [item for catalog in catalogs for item in with_key(catalog, key)]:
+                return _only(name, matches)
+        raise Refusal(_not_found(list(map(self.catalog, self.projects)), key))
+
+
+def on_every_shelf(projects: list[Project]) -> list[Project]:
+    return [project._replace(shelf=shelf) for project in projects for shelf in SHELVES]
 
 
 def _only(name: str, matches: list[Located]) -> Located:
@@ -112,10 +116,13 @@ def _at_line(scope: Scope, projects: list[Project], path: str, line: int) -> lis
             places = [holder]
     if not places:
         raise Refusal(f"{path} is not a file; give a path from here or from the project's root")
+    places = [
+        (shelved, source) for project, source in places for shelved in on_every_shelf([project])
+    ]
     documents = [(project, read_document(project, source)) for project, source in places]
     items = [item for project, document in documents for item in locate_all(project, document)]
     if matches := [item for item in items if item.criterion.line == line]:
-        return matches
+        return [item for item in matches if item.project.shelf == matches[0].project.shelf]
     if not items:
         problems = documents[0][1].problems
         raise Refusal(str(problems[0]) if problems else f"{path} holds no criteria")

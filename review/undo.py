@@ -81,7 +81,9 @@ def _restored(source: str, records: list[Record], data: bytes) -> bytes:
         return exact
     if "before" not in records[0]:
         raise Refusal(f"{source} has been edited since")
-    requests = [(Target(r["key"], None, tuple(r["twin"])), partial(_before, r)) for r in records]
+    requests = [
+        (Target(r["key"], None, tuple(r["twin"]), r["shelf"]), partial(_before, r)) for r in records
+    ]
     return restated_all(source, data, requests)[0].new_bytes
 
 

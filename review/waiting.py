@@ -30,6 +30,8 @@ def outcome_of(criterion: Criterion) -> str:
         return "waiting"
     if REVIEW in criterion.flags:
         return "answered"
+    if criterion.judgement:
+        return criterion.judgement.verdict
     return criterion.status if criterion.status in (ACCEPTED, VERIFIED) else "cleared"
 
 

@@ -170,4 +170,4 @@ class Catalog:
 
 
 def _index_of(project: Project) -> Index:
-    return Index(project.root, "scenarios")
+    return Index(project.root, project.shelf)

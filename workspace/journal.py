@@ -33,6 +33,7 @@ def record_write(root: str, common: Record, changes: list[tuple[Target, Restated
             "key": change.key,
             "was": target.key,
             "twin": target.twin,
+            "shelf": target.shelf,
             "fingerprint": change.after.fingerprint,
             "wording": change.after.wording,
             "before": change.before.state,

@@ -22,7 +22,7 @@ def read_document(project: Project, source: str) -> Document:
     from ..parsers.documents import parse_bytes, unreadable
 
     try:
-        return parse_bytes(source, read_file(project.path(source)))
+        return parse_bytes(source, read_file(project.path(source)), project.shelf)
     except OSError as error:
         return unreadable(source, describe(error))
 

@@ -3,6 +3,7 @@
 import os
 from typing import Any, NamedTuple
 
+from ..model.criterion import SCENARIOS
 from ..model.errors import Refusal
 from . import locations
 from .datafiles import parse_json, read_text
@@ -16,6 +17,8 @@ class Project(NamedTuple):
     video_folder: str | None = None
     repository: str | None = None
     only: tuple[str, ...] = ()
+    shelf: str = SCENARIOS
+    """Which of its criteria are meant."""
 
     def path(self, source: str) -> str:
         return os.path.join(self.root, source)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 
+from ..model.criterion import CHECKS
 from ..model.errors import Refusal
 from ..model.globs import Globs, fault_in
 from . import settings
@@ -49,6 +50,8 @@ class Selection:
                     path = os.path.join(project.root, settings.PROJECT_FILE)
                     line = line_of(read_text(path) or "", key)
                     raise Refusal(f"{path}:{line}: {glob!r} in {key} {fault}")
+        if project.shelf == CHECKS:  # A checklist has no fixed place.
+            return cls(project.only or (".",), (), chosen.get("exclude", ()))
         return cls(project.only, chosen.get("sources", ()), chosen.get("exclude", ()))
 
     def reads(self, source: str) -> bool:

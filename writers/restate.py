@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..model.criterion import Criterion, Document
+from ..model.criterion import SCENARIOS, Criterion, Document
 from ..model.errors import Refusal
 from ..model.state import State
 from ..parsers.documents import parse_lines
 from ..parsers.text import Text, decode
-from . import tag_line
+from . import inline, tag_line
 from .edits import apply
 from .files import commit
 from .proof import flaw_in
@@ -17,6 +17,8 @@ _WRITERS = {
     "feature": tag_line.edits_for,
     "bare": tag_line.edits_for,
     "marked": tag_line.edits_for,
+    "inline": inline.edits_for,
+    "below": inline.edits_for,
 }
 
 
@@ -28,6 +30,7 @@ class Target(NamedTuple):
     """The wording that the caller saw. Any other is refused."""
     twin: tuple[int, int] = (0, 1)
     """Which of how many, where a document repeats an ID."""
+    shelf: str = SCENARIOS
 
 
 class Restated(NamedTuple):
@@ -73,7 +76,8 @@ def restated_all(source: str, data: bytes, requests: list[Request]) -> list[Rest
     except UnicodeDecodeError:
         raise Refusal(f"{source} is not readable text; save it as UTF-8") from None
     lines = text.lines()
-    before = after = parse_lines(source, lines)
+    shelf = requests[0][0].shelf
+    before = after = parse_lines(source, lines, shelf)
     holders = before.positions_by_key([target.key for target, _ in requests])
     positions = [resolve(before, target, holders[target.key]) for target, _ in requests]
     changes = {position: change for position, (_, change) in zip(positions, requests, strict=True)}
@@ -81,7 +85,7 @@ def restated_all(source: str, data: bytes, requests: list[Request]) -> list[Rest
     wanted = {n: state for n, state in wanted.items() if state != before.criteria[n].state}
     new_data = data
     if wanted:
-        new_data, after = _proved(text, lines, before, wanted, text.encode(text.exact) == data)
+        new_data, after = _proved(data, text, lines, before, wanted, shelf)
     return [
         Restated(
             before.criteria[n],
@@ -95,7 +99,7 @@ def restated_all(source: str, data: bytes, requests: list[Request]) -> list[Rest
 
 
 def _proved(
-    text: Text, lines: list[str], before: Document, wanted: dict[int, State], lossless: bool
+    old: bytes, text: Text, lines: list[str], before: Document, wanted: dict[int, State], shelf: str
 ) -> tuple[bytes, Document]:
     source, criteria = before.source, before.criteria
     edits = [
@@ -108,9 +112,9 @@ def _proved(
     except UnicodeEncodeError:
         raise Refusal(f"{source}: {text.encoding} cannot hold that; save it as UTF-8") from None
     new_text = decode(data)
-    after = parse_lines(source, new_text.lines())
+    after = parse_lines(source, new_text.lines(), shelf)
     flaw = flaw_in(before, text, after, new_text, wanted)
-    if not lossless:
+    if text.encode(text.exact) != old:
         flaw = "its bytes would not survive decoding"
     if flaw:
         hint = f"fix {before.problems[0]}" if before.problems else "make the edit by hand"

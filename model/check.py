@@ -1,0 +1,75 @@
+"""What a checklist or a plan adds to a criterion: how it is settled, and how it has been judged."""
+
+from typing import NamedTuple
+
+CHECKLIST, PLAN, XML_PLAN = "checklist", "plan", "xml"
+TEST, MANUAL, REVIEW = KINDS = ("test", "manual", "review")
+
+BY_EXIT = "exit"
+"""The command's exit code settles it."""
+BY_OUTPUT = "output"
+"""The command is run, and someone judges its output."""
+BY_PATH = "path"
+"""It holds if the path in `subject` exists."""
+BY_SCRIPT = "script"
+"""The project's script named in `subject` is run, if there is one."""
+BY_PERSON = "person"
+"""Only the architect can say."""
+BY_JUDGEMENT = "judgement"
+"""Either role can say."""
+
+MET, UNMET, NEEDS_PO, WAIVED = VERDICTS = ("met", "unmet", "needs-po", "waived")
+JUDGEMENT_TAGS = ("verdict", "by", "on", "wording", "because")
+
+
+class Check(NamedTuple):
+    """It holds no position, so that it compares equal when the lines above it move."""
+
+    format: str
+    kind: str
+    body: str
+    """The text without its kind."""
+    method: str
+    command: str | None = None
+    subject: str | None = None
+    mark: str | None = None
+    """The character in its checkbox, or None if it has no box."""
+    task: str | None = None
+    remark: str | None = None
+    """A flaw that does not stop it being checked, such as `incomplete criterion`."""
+
+    @property
+    def ticked(self) -> bool:
+        return self.mark in ("x", "X")
+
+
+class Task(NamedTuple):
+    id: str
+    title: str
+    line: int
+    status: str = "pending"
+    remark: str | None = None
+
+
+class Phase(NamedTuple):
+    """A row of a Phase Manifest. `file` is as written, without backticks or link syntax."""
+
+    name: str
+    file: str
+    line: int
+
+
+class Outline(NamedTuple):
+    """What a checklist or plan says besides its criteria. `statuses` is the Progress Index."""
+
+    format: str
+    tasks: tuple[Task, ...] = ()
+    phases: tuple[Phase, ...] = ()
+    statuses: tuple[tuple[str, str], ...] = ()
+
+
+class Judgement(NamedTuple):
+    verdict: str
+    by: str
+    on: str
+    reason: str

@@ -1,0 +1,67 @@
+"""The writer for criteria that keep their state in a comment at the item's end."""
+
+import re
+
+from ..model.criterion import Criterion
+from ..model.state import Note, State
+from ..model.wording import digest
+from ..parsers.inline import BELOW, REFERENCE, state_comment
+from ..parsers.text import Text
+from .edits import Delete, Edit, Insert, Splice, margin_of
+from .notes import escape, note_edits, signature
+
+_BULLET = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
+
+
+def edits_for(text: Text, lines: list[str], criterion: Criterion, wanted: State) -> list[Edit]:
+    reference = _reference(lines, criterion) if wanted.notes else ""
+    bullet = _BULLET.match(lines[criterion.line - 1])
+    margin = re.sub(r"[^\s>]", " ", bullet[0]) if bullet else ""
+
+    def render(note: Note) -> list[str]:
+        return [
+            f"{margin}<!-- note on {reference}{signature(note, text)}: {_flat(note.text, text)} -->"
+        ]
+
+    tags = ["@" + _flat(tag[1:], text).replace("@", "&#64;") for tag in wanted.tags]
+    tags += [REFERENCE + reference] if reference else []
+    comment = f"<!-- {' '.join(tags)} -->" if tags else ""
+    notes = note_edits(lines, criterion, wanted.notes, render)
+    return [*_comment_edits(lines, criterion, comment), *notes]
+
+
+def _flat(words: str, text: Text) -> str:
+    """Keep to one line: the owners of these files read them by line, and know nothing of comments."""
+    return "&#10;".join(escape(words, text)).replace("`", "&#96;")
+
+
+def _reference(lines: list[str], criterion: Criterion) -> str:
+    """Give the name by which notes find this item, wherever its owner moves it."""
+    for span in criterion.home.tag_spans if criterion.notes else ():
+        _, _, tags = state_comment(lines[span.row]) or (0, 0, [])
+        for tag in tags:
+            if tag.lower().startswith(REFERENCE):
+                return tag[len(REFERENCE) :]
+    name = digest(f"{criterion.title} {criterion.line}", 6)
+    while any(name in line for line in lines if "<!--" in line):
+        name = digest(name, 6)
+    return name
+
+
+def _comment_edits(lines: list[str], criterion: Criterion, comment: str) -> list[Edit]:
+    home = criterion.home
+    if home.tag_spans:
+        row, start, _, end = home.tag_spans[0]
+        line = lines[row]
+        if not comment and not (line[:start] + line[end:]).strip(" \t>"):
+            return [Delete(row)]
+        start -= not comment and line[start - 1] == " "
+        return [Splice(row, start, end, comment)]
+    if not comment:
+        return []
+    if home.style == BELOW:
+        return [Insert(home.tag_row, (margin_of(lines[home.tag_row - 1]) + comment,))]
+    line = lines[home.tag_row]
+    end = len(line.rstrip(" \t"))
+    end -= line.endswith("\\") and not line.endswith("\\\\")
+    return [Splice(home.tag_row, end, end, " " + comment)]
