@@ -1,6 +1,6 @@
 """Chooses the parser for a file, and adds the checks that every format shares."""
 
-from ..model.criterion import Criterion, Document
+from ..model.criterion import CHECKS, SCENARIOS, Criterion, Document
 from ..model.errors import Problem
 from ..model.state import STATUSES, tag_name
 from . import markdown

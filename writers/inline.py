@@ -31,7 +31,7 @@ def edits_for(text: Text, lines: list[str], criterion: Criterion, wanted: State)
 
 
 def _flat(words: str, text: Text) -> str:
-    """Keep to one line: the owners of these files read them by line, and know nothing of comments."""
+    """Keep to one line: the owners of these files read by line, and know nothing of comments."""
     return "&#10;".join(escape(words, text)).replace("`", "&#96;")
 
 
