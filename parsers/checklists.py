@@ -1,0 +1,179 @@
+"""Typed checklists: the task list under an "Acceptance criteria" heading."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..model.check import (
+    BY_EXIT,
+    BY_JUDGEMENT,
+    BY_PERSON,
+    CHECKLIST,
+    MANUAL,
+    REVIEW,
+    TEST,
+    Check,
+    Outline,
+)
+from ..model.criterion import Document
+from ..model.errors import Problem
+from ..model.wording import Wording
+from .code_spans import first_code_span, without_comments
+from .comments import Comment
+from .inline import InlineStates
+from .list_items import ListItem, list_items
+from .markdown import BULLET, Layout, front_matter_end, heading_of, indent_of
+
+NUMBER = re.compile(r"#(\d{1,9}) ")
+"""Backlog.md numbers its items, and renumbers them when one goes."""
+
+_SECTION = re.compile(
+    r"[\W\d_]*+(?:(?:[a-z]|[ivx]{1,5})[.)][\W\d_]++)?acceptance\s++criteria"
+    r"[\s*_:]*+(?:\(.*\)|\[.*\]|\{.*\})?[\W_]*+",
+    re.IGNORECASE,
+)
+_RECEIPT_TYPE = re.compile(
+    r"""["']?type["']?\s*:\s*["']?(?:spec|test-plan|test-plan-receipt|acceptance-check)["']?"""
+    r"\s*(?:#.*)?",
+    re.IGNORECASE,
+)
+_UNDERLINE = re.compile(r"=+|-{2,}")
+_TAG_IN_SPAN = re.compile(r"(`++)(\[.*?\])\1")
+_TAG = re.compile(r"\[(test|manual|review)\] ")
+
+
+class Entry(NamedTuple):
+    """A list item that is a criterion. `details` are the plain bullets below it."""
+
+    item: ListItem
+    heading: str
+    details: list[str]
+
+
+class Section(NamedTuple):
+    """`row` is the heading's last row, and `end_row` the first row that is no part of it."""
+
+    row: int
+    end_row: int
+    entries: list[Entry]
+    loose: list[ListItem]
+    numbered: bool
+
+
+def parse_checklist(source: str, lines: list[str], layout: Layout) -> Document | None:
+    is_receipt = any(map(_RECEIPT_TYPE.fullmatch, lines[: front_matter_end(lines)]))
+    sections = [] if is_receipt else sections_of(layout)
+    if not sections:
+        return None
+    states = InlineStates(source, lines, layout)
+    criteria, problems = [], []
+    for section in sections:
+        for item, heading, details in section.entries:
+            text = without_comments(item.text).rstrip()
+            if section.numbered and (number := NUMBER.match(text)):
+                text = text[number.end() :]
+            fields = {"heading": heading, "description": tuple(details)}
+            check, wording = check_of(text, item.mark), Wording(text.strip())
+            criteria.append(
+                states.criterion(item.row, item.last_row, wording, check=check, **fields)
+            )
+        remedy = "this line has no checkbox, so it is not checked; start it with `- [ ] `"
+        problems += [Problem(source, item.row + 1, "not-an-item", remedy) for item in section.loose]
+    problems += states.unclaimed()
+    return Document(source, tuple(criteria), tuple(sorted(problems)), Outline(CHECKLIST))
+
+
+def kind_and_body(text: str) -> tuple[str | None, str]:
+    """Take the tag off an item's text. With no tag the kind is None, and the text is untouched."""
+    copy = text
+    if span := _TAG_IN_SPAN.match(copy):
+        copy = span[2] + copy[span.end() :]
+    if copy.startswith("\\["):
+        copy = copy[1:].replace("\\]", "]", 1)
+    tag = _TAG.match(copy)
+    return (tag[1], copy[tag.end() :]) if tag else (None, text)
+
+
+def check_of(text: str, mark: str | None) -> Check:
+    kind, body = kind_and_body(text)
+    command = first_code_span(body) if kind == TEST else None
+    method = BY_EXIT if command else BY_PERSON if kind == MANUAL else BY_JUDGEMENT
+    return Check(CHECKLIST, kind or REVIEW, body, method, command, mark=mark)
+
+
+def sections_of(layout: Layout) -> list[Section]:
+    sections = []
+    groups: list[tuple[str, list[int]]] = []
+    start = depth = 0
+    for row, level, words in _rows(layout):
+        if groups and 0 < level <= depth:
+            sections.append(_section(layout, start, row, groups))
+            groups = []
+        if not level:
+            if groups:
+                groups[-1][1].append(row)
+        elif groups:
+            groups.append((words, []))
+        elif _SECTION.fullmatch(words[:300]):
+            start = row + (heading_of(layout.lines[row].strip()) is None)
+            depth, groups = level, [(words, [])]
+    if groups:
+        sections.append(_section(layout, start, len(layout.lines), groups))
+    if any(section.entries for section in sections) and _has_backlog_marker(layout):
+        return [section._replace(numbered=True) for section in sections]
+    return sections
+
+
+def _has_backlog_marker(layout: Layout) -> bool:
+    return any(isinstance(b, Comment) and b.text.strip() == "AC:BEGIN" for b in layout.blocks)
+
+
+def _rows(layout: Layout) -> Iterator[tuple[int, int, str]]:
+    """Give each live row with its heading's level and words. Other text has level 0."""
+    rows = [block for block in layout.blocks if isinstance(block, int)]
+    live, text_row, underline = set(rows), -2, -1
+    for row in rows:
+        text = layout.lines[row].strip()
+        below = layout.lines[row + 1].strip() if row + 1 in live else ""
+        if row == underline:
+            continue
+        if heading := heading_of(text):
+            yield row, heading[0], without_comments(heading[1]).strip()
+        elif _UNDERLINE.fullmatch(below) and text_row != row - 1 and _is_plain(layout.lines[row]):
+            underline = row + 1
+            yield row, 1 if below[0] == "=" else 2, without_comments(text).strip()
+        else:
+            text_row = row
+            yield row, 0, ""
+
+
+def _is_plain(line: str) -> bool:
+    return indent_of(line) < 2 and not BULLET.match(line.lstrip())
+
+
+def _section(layout: Layout, row: int, end: int, groups: list[tuple[str, list[int]]]) -> Section:
+    listed = [(heading, rows, list_items(layout, rows)) for heading, rows in groups]
+    has_boxes = any(item.mark for _, _, items in listed for item in items)
+    entries: list[Entry] = []
+    loose: list[ListItem] = []
+    for heading, rows, items in listed:
+        starts = {item.row: item for item in items}
+        holders: list[Entry] = []
+        for inner in rows:
+            item = starts.get(inner)
+            # A bullet nests only from the column of its parent's text.
+            reach = item.indent - 1 if item else indent_of(layout.lines[inner])
+            while holders and holders[-1].item.indent >= reach:
+                holders.pop()
+            if item is None:
+                continue
+            if item.mark or not (has_boxes or holders):
+                entries.append(Entry(item, heading, []))
+                holders.append(entries[-1])
+            elif holders:
+                holders[-1].details.append("- " + without_comments(item.text))
+            else:
+                loose.append(item)
+    # `#12 is fixed` names an issue, unless the list is numbered in that way.
+    numbers = [match[1] for entry in entries if (match := NUMBER.match(entry.item.text))]
+    return Section(row, end, entries, loose, "1" in numbers or len(numbers) == len(entries) > 1)
