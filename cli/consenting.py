@@ -1,0 +1,95 @@
+"""Asking before a document's commands run, and saying how they get on. All on stderr."""
+
+import sys
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+
+from ..model.errors import Refusal
+from ..model.ran import Ran
+from ..model.text import counted, printable
+from ..workspace import consent
+from .output import warn
+
+# Python calls these printable, but they draw nothing: fillers, joiners and variation selectors.
+_BLANK = {0x34F, 0x115F, 0x1160, 0x17B4, 0x17B5, 0x2800, 0x3164, 0xFFA0}
+
+
+def confirm(question: str) -> bool:
+    """Ask on a terminal. Anything but a plain yes is a no."""
+    if not _on_terminal():
+        return False
+    import termios
+
+    with suppress(termios.error, OSError):
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)  # What was typed ahead answers nothing.
+    print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    answer = ""
+    try:
+        with suppress(OSError, UnicodeError):
+            answer = sys.stdin.readline()
+    finally:
+        if not answer.endswith("\n"):
+            _tell("")
+    return answer.strip().lower() in ("y", "yes")
+
+
+def obtain(root: str, commands: Iterable[str], yes: bool) -> bool:
+    """Say whether all the commands may run. `yes` covers this run only."""
+    waiting = [] if yes else consent.unapproved(root, commands)
+    if not waiting:
+        return True
+    _tell(f"{counted(len(waiting), 'command')} not yet approved to run in {visible(root)}:")
+    for command in waiting:
+        _tell("  $ " + "\n  > ".join(map(visible, command.split("\n"))))
+    if not _on_terminal():
+        warn("nothing ran: there is no terminal to ask on; read the commands, then pass --yes")
+        return False
+    if not confirm(f"Run {'it' if len(waiting) == 1 else 'them'}, now and from now on?"):
+        warn("nothing ran")
+        return False
+    try:
+        consent.approve(root, waiting)
+    except Refusal as refusal:
+        warn(f"consent holds for this run only, because {refusal}")
+    return True
+
+
+def visible(text: str) -> str:
+    """Spell out each character that would act on the terminal or pass unseen."""
+    return "".join(f"<U+{ord(each):04X}>" if _is_hidden(each) else each for each in text)
+
+
+def _is_hidden(character: str) -> bool:
+    if not character.isprintable() or ord(character) in _BLANK:
+        return True
+    return not character.isascii() and "VARIATION SELECTOR" in unicodedata.name(character, "")
+
+
+class Progress:
+    """A line when each command starts and one when it ends, so that parallel runs stay legible."""
+
+    def started(self, command: str) -> None:
+        _tell(f"running    {_brief(command)}")
+
+    def finished(self, ran: Ran) -> None:
+        if ran.cancelled or ran.timed_out:
+            outcome = "cancelled" if ran.cancelled else "timed out"
+        else:
+            outcome = f"exit {ran.exit_code}" if ran.exit_code else "ok"
+        _tell(f"{outcome:<10} {_brief(ran.command)} ({ran.seconds:.1f} s)")
+
+
+def _brief(command: str) -> str:
+    first, _, rest = command.strip().partition("\n")
+    return visible(first) + (" …" if rest else "")
+
+
+def _on_terminal() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+
+
+def _tell(line: str) -> None:
+    if sys.stderr:
+        sys.stderr.write(line + "\n")
+        sys.stderr.flush()
