@@ -1,0 +1,31 @@
+"""Marking the tasks of an XML plan as done, in a way that `undo` can take back."""
+
+from ..workspace import journal
+from ..workspace.registry import Project
+from ..writers.files import commit
+from ..writers.plan_edits import with_tasks_done
+
+
+def mark_done(project: Project, source: str, task_ids: list[str], role: str) -> int:
+    """Give the number of tasks that were not done before."""
+    old = new = b""
+    changed: list[str] = []
+
+    def transform(data: bytes) -> bytes:
+        nonlocal old, new, changed
+        old = data
+        new, changed = with_tasks_done(source, data, task_ids)
+        return new
+
+    commit(project.path(source), transform)
+    if changed:
+        record = {
+            "role": role,
+            "act": "mark-done",
+            "batch": journal.new_id(),
+            "source": source,
+            "key": f"task{'s' * (len(changed) > 1)} {', '.join(changed)}",
+            "reverse": journal.reverse_patch(old, new),
+        }
+        journal.append(project.root, record)
+    return len(changed)
