@@ -26,6 +26,7 @@ lint: dev
 	$(BIN)/pyright
 	$(BIN)/criteria-review generate --check
 	$(BIN)/criteria-review lint --strict
+	$(BIN)/criteria-review trace --strict --allow unaccepted
 
 mutate: dev
 	$(BIN)/python tests/mutate.py $(ARGS)

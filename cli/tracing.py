@@ -15,11 +15,16 @@ from .command import ALL, JSON, command, option, positional, switch
 from .inputs import finder_of
 from .output import BOLD, DIM, GREEN, RED, YELLOW, Piece, say, say_json, warn
 
+_FAULTS = ("uncited", "unknown", "unaccepted", "stale", "failed")
+
 
 @command(
     positional("item", "ID", "report only on this one", nargs="?"),
     option("--junit", "FILE", "add the results in this JUnit report; repeatable", action="append"),
     switch("--strict", "exit 1 if anything is uncited, unknown, unaccepted, stale or failed"),
+    option(
+        "--allow", "FAULT", "let one of those pass; repeatable", action="append", choices=_FAULTS
+    ),
     JSON,
     ALL,
     examples=("trace", "trace CART-MERGE-002", "trace --strict --junit test-results/junit.xml"),
@@ -32,7 +37,8 @@ def trace_(arguments: Namespace) -> int:
     matched = set().union(*(each.matched for each in traces))
     unmatched = [] if arguments.item else [case for case in cases if case not in matched]
     counts = _counts(traces, unmatched)
-    ok = not any(counts.values())
+    failing = {fault: n for fault, n in counts.items() if fault not in (arguments.allow or ())}
+    ok = not any(failing.values())
     if arguments.json:
         projects, left = list(map(_project_json, traces)), list(map(_case_json, unmatched))
         say_json({"ok": ok, "counts": counts, "projects": projects, "unmatchedResults": left})
@@ -45,7 +51,7 @@ def trace_(arguments: Namespace) -> int:
         _say_section("Failed, and matched to no scenario", RED, failures)
         if unmatched:
             say(f"{len(unmatched):,} of {counted(len(cases), 'result')} matched no scenario.")
-        _say_verdict(traces, counts, arguments.strict)
+        _say_verdict(traces, failing, arguments.strict)
     return 1 if arguments.strict and not ok else 0
 
 

@@ -6,7 +6,7 @@ STANDARD_VERSION = "1.3.0"
 
 
 class Emitted(NamedTuple):
-    """`title` and `steps` are the raw text that tests cite; the display fields have terms expanded."""
+    """`title` and `steps` are the raw text that tests cite; the display fields expand terms."""
 
     id: str
     title: str
