@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..model.check import Check
 from ..model.criterion import MISSING, Criterion, Step
 from ..model.errors import Problem
 from ..model.glossary import Glossary
@@ -121,13 +122,16 @@ def say_item(item: Located, more_facts: dict[str, str] | None = None) -> None:
         "flags": flags_of(criterion),
         "intent": kind if kind == MISSING else f"{criterion.intent} ({kind})",
         "wording": criterion.fingerprint,
-        **(more_facts or {}),
     }
+    if criterion.check:
+        facts = {"project": item.project.name, **_check_facts(criterion, criterion.check)}
+    facts |= more_facts or {}
     say((item.key, BOLD), "  ", one_line(criterion.title))
     for name, fact in facts.items():
         if fact:
             say((f"  {name:<10}", DIM), one_line(fact))
-    say()
+    if not criterion.check or criterion.description:
+        say()
     for text in setting.description:
         say((text, DIM))
     for line in transcript.transcript(criterion):
@@ -135,6 +139,27 @@ def say_item(item: Located, more_facts: dict[str, str] | None = None) -> None:
     for note in criterion.notes:
         say()
         say_note(note)
+
+
+def _check_facts(criterion: Criterion, check: Check) -> dict[str, str | None]:
+    judgement, verdict = criterion.judgement, criterion.values.get("verdict")
+    if judgement:
+        verdict = f"{judgement.verdict} ({' '.join(filter(None, (judgement.by, judgement.on)))})"
+    elif verdict:
+        reworded = criterion.seal != criterion.fingerprint
+        verdict += ", but reworded since" if reworded else ", which does not count"
+    return {
+        "source": criterion.place,
+        "task": check.task,
+        "kind": check.kind + ", ticked" * check.ticked,
+        "command": check.command,
+        "subject": check.subject,
+        "remark": check.remark,
+        "judged": verdict,
+        "because": judgement and judgement.reason,
+        "flags": flags_of(criterion),
+        "wording": criterion.fingerprint,
+    }
 
 
 def say_note(note: Note) -> None:

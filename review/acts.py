@@ -1,6 +1,6 @@
 """Carrying out an act on some items: one write to each file, and a record in the journal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
 from typing import NamedTuple
@@ -10,7 +10,8 @@ from ..model.errors import Refusal
 from ..model.state import State
 from ..model.summary import label_of
 from ..model.text import counted
-from ..workspace import journal
+from ..parsers.sidecar import SIDECAR
+from ..workspace import journal, sidecars
 from ..workspace.catalog import Catalog
 from ..workspace.registry import Project
 from ..writers.files import folder_lock
@@ -46,6 +47,11 @@ class Outcome(NamedTuple):
         changes = ["ID given"] if now.id != was.id else []
         if label_of(now) != label_of(was):
             changes.append(f"{label_of(was)} → {label_of(now)}")
+        elif now.judgement and now.judgement != was.judgement:
+            earlier = was.judgement and was.judgement.verdict
+            verdict = now.judgement.verdict
+            is_new = earlier in (None, verdict)
+            changes.append(f"judged {verdict}" if is_new else f"{earlier} → {verdict}")
         elif now.values != was.values:
             changes.append(f"{now.status}, stamped afresh")
         if retired := sum(note not in now.notes for note in was.notes):
@@ -78,6 +84,14 @@ def apply_all(act: Act, items: list[Located]) -> list[Outcome]:
     return outcomes
 
 
+def _by_file(by_source: dict[str, list[Located]]) -> Iterator[tuple[str, bool, list[Located]]]:
+    """Part each document's items into those whose state it holds and those kept in its YAML."""
+    for source, items in by_source.items():
+        for aside in (False, True):
+            if share := [i for i in items if (i.criterion.home.style == SIDECAR) == aside]:
+                yield source, aside, share
+
+
 def _apply_in(
     project: Project,
     act: Act,
@@ -96,12 +110,15 @@ def _apply_in(
     with folder_lock(project.root) if naming else nullcontext():
         scopes = {project, project._replace(only=())} if naming else ()
         free = FreeIds("\n".join(Catalog.open(scope).all_keys() for scope in scopes))
-        for source, items in by_source.items():
+        for source, aside, items in _by_file(by_source):
             requests = [(item.target, partial(wanted, item)) for item in items]
-            done = list(
-                zip(items, restate_all(project.path(source), source, requests), strict=True)
-            )
-            journal.record_write(project.root, record, [(i.target, each) for i, each in done])
+            if aside:
+                restated = sidecars.restate_all(project.root, source, requests)
+            else:
+                restated = restate_all(project.path(source), source, requests)
+            done = list(zip(items, restated, strict=True))
+            common = {**record, "sidecar": True} if aside else record
+            journal.record_write(project.root, common, [(i.target, each) for i, each in done])
             for item, each in done:
                 after = item._replace(criterion=each.after, key=each.key)
                 outcomes.append(Outcome(after, each.before, warning))

@@ -9,11 +9,13 @@ from ..model.criterion import Criterion, Document
 from ..model.errors import Refusal
 from ..model.state import State
 from ..model.text import counted
-from ..workspace import journal
+from ..parsers import sidecar
+from ..workspace import journal, sidecars
 from ..workspace.journal import Record
 from ..workspace.registry import Project
 from ..writers.files import commit, folder_lock
-from ..writers.restate import Target, restated_all
+from ..writers.restate import Request, Target, restated_all
+from ..writers.sidecar import rewritten
 
 _MOST_INTERLEAVED = 1000
 
@@ -45,12 +47,16 @@ def undo(projects: list[Project], role: str) -> Step:
     project = last_step(projects, role).project
     with folder_lock(os.path.dirname(journal.path_of(project.root))):  # One undo at a time.
         step = last_step([project], role)
-        by_source: dict[str, list[Record]] = {}
+        by_file: dict[tuple[str, bool], list[Record]] = {}
         for record in step.records:
-            by_source.setdefault(record["source"], []).append(record)
-        for source, records in by_source.items():
+            by_file.setdefault((record["source"], "sidecar" in record), []).append(record)
+        for (source, aside), records in by_file.items():
             try:
-                commit(project.path(source), partial(_restored, source, records))
+                if aside:
+                    restore = partial(_restored_sidecar, project.root, source, records)
+                    sidecars.rewrite(project.root, source, restore)
+                else:
+                    commit(project.path(source), partial(_restored, source, records))
             except Refusal as refusal:
                 raise Blocked(f"the {step} cannot be undone: {refusal}") from None
             _close(project, role, "undo", "undoes", records)
@@ -79,12 +85,35 @@ def _restored(source: str, records: list[Record], data: bytes) -> bytes:
     exact = journal.reversed_bytes(data, records[0].get("reverse"))
     if exact is not None:
         return exact
+    if "edit" in records[0]:
+        from .check_edits import taken_back
+
+        return taken_back(source, records, data)
     if "before" not in records[0]:
         raise Refusal(f"{source} has been edited since")
-    requests = [
+    return restated_all(source, data, _requests(records))[0].new_bytes
+
+
+def _restored_sidecar(root: str, source: str, records: list[Record], data: bytes) -> bytes:
+    exact = journal.reversed_bytes(data, records[0].get("reverse"))
+    if exact is not None:
+        return exact
+    if "entry" not in records[0]:
+        return sidecars.restated_all(root, source, data, _requests(records))[0].new_bytes
+    stored = sidecar.parse(sidecars.name_of(source), data)
+    entries = dict(stored.entries)
+    for entry in (record["entry"] for record in records):
+        if entries.pop(entry["name"], None) not in (entry["before"], entry["after"]):
+            raise Refusal(f"someone has changed {entry['name']} in {stored.name} since")
+        if entry["before"] is not None:
+            entries[entry["name"]] = entry["before"]
+    return rewritten(data, stored, entries)
+
+
+def _requests(records: list[Record]) -> list[Request]:
+    return [
         (Target(r["key"], None, tuple(r["twin"]), r["shelf"]), partial(_before, r)) for r in records
     ]
-    return restated_all(source, data, requests)[0].new_bytes
 
 
 def _before(record: Record, now: Criterion, _: Document) -> State:

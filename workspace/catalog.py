@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from ..model.criterion import Document
+from ..model.criterion import CHECKS, Document
 from ..model.errors import Problem
 from ..model.summary import Row, Summary
 from .discovery import Discovery, Found, Signature
 from .index import Entry, Index
 from .reading import read_document, read_entries, read_entry
 from .registry import Project
+from .sidecars import with_sidecars
 
 _SAVED_AT_ONCE = 500
 
@@ -46,6 +47,8 @@ class Catalog:
         project, known = self.project, self.entries
         discovery = Discovery(project, self._memos.get("folders"))
         found = discovery.scan()
+        if project.shelf == CHECKS:
+            found = with_sidecars(project.root, found, whole=not project.only)
         stale = {
             source: signature
             for source, signature in found.files.items()

@@ -6,12 +6,13 @@ import sys
 import time
 from collections.abc import Iterator
 
-from ..model.criterion import Document
+from ..model.criterion import CHECKS, Document
 from ..model.summary import rows_of, search_text, summarise
 from ..writers.files import describe, read_file
 from .discovery import Signature, is_settled
 from .index import Entry, pack, unpack
 from .registry import Project
+from .sidecars import with_state
 
 _BYTES_WORTH_A_PROCESS = 150_000
 _MOST_PROCESSES = 8
@@ -22,9 +23,10 @@ def read_document(project: Project, source: str) -> Document:
     from ..parsers.documents import parse_bytes, unreadable
 
     try:
-        return parse_bytes(source, read_file(project.path(source)), project.shelf)
+        document = parse_bytes(source, read_file(project.path(source)), project.shelf)
     except OSError as error:
         return unreadable(source, describe(error))
+    return with_state(project.root, document) if project.shelf == CHECKS else document
 
 
 def read_entry(project: Project, source: str, signature: Signature | None) -> Entry:
