@@ -101,7 +101,7 @@ def _plain(name: str, node: Any, seen: set[int]) -> Any:
 def _flaw_in(fields: Any) -> str | None:
     if not isinstance(fields, dict):
         return "an entry must be a mapping"
-    if fields.get("kind") != CRITERION:
+    if not _is_criterion(fields):
         return None
     tags, notes = fields.get("tags") or [], fields.get("notes") or []
     if not all(isinstance(fields.get(key, ""), str) for key in ("task", "position", "wording")):
@@ -111,6 +111,10 @@ def _flaw_in(fields: Any) -> str | None:
     if not isinstance(notes, list) or not all(map(_is_note, notes)):
         return "notes must be a list, each with `text` and perhaps `who`"
     return None
+
+
+def _is_criterion(fields: Fields) -> bool:
+    return str(fields.get("kind")).strip().lower() == CRITERION
 
 
 def _is_note(note: Any) -> bool:
@@ -141,7 +145,7 @@ def addresses(document: Document) -> dict[int, Fields]:
 
 def owners(document: Document, entries: Entries) -> dict[int, str]:
     """Give criteria their entries: by wording wherever it has moved, or else by place."""
-    free = {name: fields for name, fields in entries.items() if fields.get("kind") == CRITERION}
+    free = {name: fields for name, fields in entries.items() if _is_criterion(fields)}
     places = addresses(document) if free else {}
     owned: dict[int, str] = {}
     for keys in (
@@ -173,7 +177,7 @@ def merged(document: Document, sidecar: Sidecar) -> Document:
     strays = (
         Problem(sidecar.name, sidecar.lines[name], "stray-note", remedy)
         for name, fields in entries.items()
-        if fields.get("kind") == CRITERION and fields.get("notes") and name not in claimed
+        if _is_criterion(fields) and fields.get("notes") and name not in claimed
     )
     return document._replace(criteria=criteria, problems=(*document.problems, *strays))
 

@@ -173,7 +173,7 @@ def test_peoples_yaml_survives(project, ending, encoding):
     [
         ("version: 1\nentries:\n  a: [@x]\n", 3),
         ("# new\nversion: 2\n", 2),
-        ("version: 1\nentries:\n  a: {kind: criterion, notes: oops}\n", 3),
+        ("version: 1\nentries:\n  a: {kind: Criterion, notes: oops}\n", 3),
         ("version: 1\nentries:\n  a: {}\n  a: {}\n", 4),
         ("version: 1\nx: &a [*a]\n", 2),
         ("- a\n", 1),
