@@ -9,7 +9,7 @@ from .markdown import Layout
 from .plan_prose import TASK_ID, heading_in
 
 _INDEX = re.compile(r"\s*progress\s+index", re.IGNORECASE)
-_ENTRY = re.compile(rf"[\s*-]*+Task\s+({TASK_ID})\b.*\bSTATUS:\s*+([\w-]*)", re.IGNORECASE)
+_ENTRY = re.compile(rf"[\s*-]*+Task\s++((?>{TASK_ID}))\b.*\bSTATUS:\s*+([\w-]*)", re.IGNORECASE)
 _BAR = re.compile(r"(?<!\\)\|")
 _LINK = re.compile(r"\[[^\]]*+\]\(\s*+(?:<([^>]*+)>|([^\s)]*+))")
 _PHASE = re.compile(r"phase-\d+[a-z]?\b", re.IGNORECASE)

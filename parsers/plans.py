@@ -7,6 +7,8 @@ from ..model.criterion import Criterion, Document, Home
 from ..model.errors import Problem
 from ..model.state import State
 from ..model.wording import Wording
+from .checklists import sections_of
+from .code_spans import without_comments
 from .inline import InlineStates
 from .markdown import Layout
 from .plan_indexes import is_manifest_heading, phases_in, progress_entries
@@ -56,7 +58,7 @@ class _Reader:
         phases = phases_in(self._layout.lines, self.rows)
         prose = read_prose(self._layout.lines, self.rows)
         filled: set[int | None] = set()
-        for block in () if phases else prose.blocks:
+        for block in () if phases else prose.blocks or self._checklist_blocks():
             if self._add_block(block, None if block.task is None else prose.tasks[block.task]):
                 filled.add(block.task)
         tasks, first_lines = [], {}
@@ -67,6 +69,11 @@ class _Reader:
             remark = None if phases or number in filled else NO_CRITERIA
             tasks.append(task._replace(status=statuses.get(task.id, PENDING), remark=remark))
         return self._document(Outline(PLAN, tuple(tasks), tuple(phases), tuple(statuses.items())))
+
+    def _checklist_blocks(self) -> list[Block]:
+        """A checklist's headings take more forms, and a task heading must not hide those."""
+        sections = sections_of(self._layout)
+        return [Block(None, self._rows_in(each.row + 1, each.end_row)) for each in sections]
 
     def xml(self, plan: XmlPlan) -> Document:
         tasks = tuple(map(self._xml_task, plan.tasks))
@@ -104,10 +111,11 @@ class _Reader:
         self._problems += problems
         heading, task_id = _heading(task), task.id if task else None
         for item in items:
-            check = check_of(plan_format, item.text)._replace(mark=item.mark, task=task_id)
+            text = without_comments(item.text).strip()
+            check = check_of(plan_format, text)._replace(mark=item.mark, task=task_id)
             self._criteria.append(
                 self._states.criterion(
-                    item.row, item.last_row, Wording(item.text), heading=heading, check=check
+                    item.row, item.last_row, Wording(text), heading=heading, check=check
                 )
             )
         return bool(items)

@@ -103,7 +103,7 @@ class _Scanner:
         self._starts = [0, *accumulate(len(line) + 1 for line in lines)]
         self._span_ends = span_ends(self._live)
         self._matches: dict[str, list[int]] = {}
-        self._position = self._starts[first_row]
+        self._position: int = self._starts[first_row]
 
     def plan(self) -> XmlPlan:
         tasks: dict[str, XmlTask] = {}
@@ -187,7 +187,7 @@ class _Scanner:
 
     def _next_tag(self) -> re.Match[str] | None:
         while token := _TOKEN.search(self._live, self._position):
-            self._position = self._span_ends.get(token.start(), token.end())
+            self._position = self._span_ends.get(token.start()) or token.end()
             if token[2]:
                 return token
             if token[0] == "<!--":
