@@ -1,0 +1,228 @@
+"""`check`: run what a checklist or plan can settle, report, and ask a person for the rest."""
+
+import os
+import sys
+from argparse import ArgumentTypeError, Namespace
+
+from ..model.check import CHECKLIST, MET, UNMET
+from ..model.errors import Refusal, UsageError
+from ..model.state import ARCHITECT
+from ..model.text import counted, one_line
+from ..review import check_reports as reports
+from ..review.acts import apply
+from ..review.check_edits import tick
+from ..review.check_runs import (
+    Finding,
+    Ticks,
+    Unit,
+    decide,
+    findings_of,
+    load_unit,
+    run_and_remember,
+    ticks_for,
+)
+from ..review.judging import judge
+from ..review.plan_edits import mark_done
+from ..review.plan_finding import newest_plan, pull_request
+from ..review.roles import current_role
+from ..verify.runner import Ran
+from ..verify.verdicts import CI_STATES, PASSING
+from ..workspace.consent import unapproved
+from ..workspace.registry import Project
+from ..workspace.scope import Scope, working_folder
+from .command import JSON, command, count, option, positional, switch
+from .consenting import Progress, confirm, obtain
+from .output import BOLD, GREEN, RED, say, say_json, warn, warn_of
+
+_ANSWERS = {"y": MET, "yes": MET, "n": UNMET, "no": UNMET, "s": None, "skip": None, "": None}
+_A_YEAR = 365 * 86400
+
+
+def _seconds(text: str) -> float:
+    try:
+        if 0 < float(text) <= _A_YEAR:
+            return float(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"expected a number of seconds above 0, not {text!r}")
+
+
+@command(
+    positional("file", "FILE", "a checklist or plan (default: the newest plan)", nargs="?"),
+    option("--task", "ID", "check only this task of a plan"),
+    switch("--yes", "run the document's commands without asking"),
+    switch("--gate", "give the pre-commit verdict: ok or needs-changes"),
+    option("--ci", "STATE", "green, red or pending, for a checklist", choices=CI_STATES),
+    switch("--tick", "record the results in the boxes, or in an XML task's status"),
+    switch("--list", "list the criteria and their commands; run nothing"),
+    JSON,
+    option("--jobs", "N", "how many commands run at once (default 1)", type=count, default=1),
+    option("--timeout", "SECONDS", "each command's time limit (default 600)", type=_seconds),
+    option("--base", "REF", "what changes are measured from, to choose the standards"),
+    option("--blocked", "REASON", "declare that checking cannot happen; run nothing"),
+    switch("--ignore-pr", "go on although the branch has a pull request"),
+    examples=("check docs/gift-notes.md --list", "check docs/plans/export.md --task 2 --yes"),
+)
+def check(arguments: Namespace) -> int:
+    role = current_role()
+    _refuse_conflicts(arguments)
+    scope = Scope(arguments.project)
+    here = scope.known[0] if scope.explicit else scope.tree_of(working_folder())
+    if _is_bare(arguments) and _on_terminal() and (request := pull_request(here.root)):
+        say(f"This branch has a pull request, {request}, and this check comes before one.")
+        say("Nothing was checked; add --ignore-pr to check anyway.")
+        return 0
+    project, source, blockers = _choose(arguments, scope, here)
+
+    def load() -> Unit:
+        unit = load_unit(project, source, arguments.task, arguments.base)
+        return unit._replace(blockers=[*blockers, *unit.blockers])
+
+    if arguments.blocked is not None:
+        blockers.append(one_line(arguments.blocked))
+    unit = load()
+    if arguments.ci and unit.format != CHECKLIST:
+        raise UsageError(f"{source} is a plan, whose verdict takes no CI state; leave out --ci")
+    warn_of(unit.problems)
+    if arguments.list:
+        _list(unit, arguments.json)
+        return 0
+
+    ran: dict[str, Ran] = {}
+    if unit.commands and not blockers:
+        if _may_run(unit, arguments):
+            ran = _run(unit, arguments)
+        else:
+            blockers.append("the commands were not run; read them with --list, then add --yes")
+        unit = load()  # A long run gives others time to judge or reword an item.
+    findings = findings_of(unit, ran)
+    verdict = decide(unit, findings, arguments.ci, arguments.gate)
+    if arguments.json:
+        say_json(reports.as_json(unit, findings, verdict))
+    else:
+        for line in reports.report(unit, findings, verdict):
+            is_verdict = line == reports.verdict_line(unit, verdict)
+            say((line, f"{BOLD};{GREEN if verdict.word in PASSING else RED}" * is_verdict))
+
+    attended = _on_terminal() and role == ARCHITECT and not (arguments.json or arguments.gate)
+    sys.stdout.flush()
+    if attended and not blockers and _ask_manual_batch(findings):
+        unit = load()
+        findings = findings_of(unit, ran)
+        verdict = decide(unit, findings, arguments.ci, arguments.gate)
+        say((reports.verdict_line(unit, verdict), BOLD))
+    ticks = ticks_for(unit, findings)
+    if any(ticks) and not blockers and (arguments.tick or (attended and _agrees(unit, ticks))):
+        _record(unit, ticks, role)
+    return 0 if verdict.word in PASSING else 1
+
+
+def _refuse_conflicts(arguments: Namespace) -> None:
+    if arguments.list and arguments.tick:
+        raise UsageError("--list only reads; leave out --tick")
+    if arguments.jobs < 1:
+        raise UsageError("--jobs must be 1 or more")
+    if arguments.blocked is not None and not arguments.blocked.strip():
+        raise UsageError("--blocked needs a reason")
+
+
+def _on_terminal() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+
+
+def _is_bare(arguments: Namespace) -> bool:
+    """Anything that a hook or script would pass counts, so that no gate passes unchecked."""
+    names = ("file", "task", "yes", "gate", "ci", "tick", "list", "json", "blocked", "ignore_pr")
+    return not any(getattr(arguments, name) for name in names)
+
+
+def _choose(arguments: Namespace, scope: Scope, here: Project) -> tuple[Project, str, list[str]]:
+    """Give the file to check, and a blocker if it is a guess that nobody confirmed."""
+    given = arguments.file
+    if given is not None:
+        for path in (given, here.path(given)):
+            if given and os.path.exists(path):
+                return *scope.place(path), []
+        missing = f"Provided plan_file not found: {given}"
+        if not _on_terminal() or arguments.gate or arguments.list or not newest_plan(here):
+            raise Refusal(missing)
+        warn(missing)
+    source = newest_plan(here)
+    if source is None:
+        raise Refusal(f"{here.name} has no plan in docs/plans; name a checklist or plan to check")
+    if given is None and (arguments.yes or arguments.list):
+        warn(f"using the newest plan, {source}")
+    elif arguments.gate or not _on_terminal():
+        return here, source, [f"{source} is only the newest plan; name it, or add --yes"]
+    elif not confirm(f"Check the newest plan, {one_line(source)}?"):
+        raise Refusal("nothing was checked; name the checklist or plan that you mean")
+    return here, source, []
+
+
+def _list(unit: Unit, as_json: bool) -> None:
+    findings = findings_of(unit, {})
+    if as_json:
+        say_json(reports.as_json(unit, findings, None))
+    else:
+        for line in reports.listing(unit, findings):
+            say(line)
+
+
+def _may_run(unit: Unit, arguments: Namespace) -> bool:
+    root = unit.project.root
+    if arguments.gate and _on_terminal() and not arguments.yes:  # A gate waits for nobody.
+        return not unapproved(root, unit.commands)
+    return obtain(root, unit.commands, arguments.yes)
+
+
+def _run(unit: Unit, arguments: Namespace) -> dict[str, Ran]:
+    progress = Progress()
+    return run_and_remember(
+        unit.project.root,
+        unit.commands,
+        arguments.timeout,
+        arguments.jobs,
+        on_start=progress.started,
+        on_done=progress.finished,
+    )
+
+
+def _ask_manual_batch(findings: list[Finding]) -> bool:
+    """Record each answer as it is given, so that stopping half way loses none."""
+    answered = False
+    for finding in [each for each in findings if each.awaits_person]:
+        print(f"\n{one_line(finding.check.body)}", file=sys.stderr)
+        answer = None
+        while answer not in _ANSWERS:
+            print("Did you see this? [y]es, [n]o, [S]kip: ", end="", file=sys.stderr, flush=True)
+            if not (line := sys.stdin.readline()):
+                print(file=sys.stderr)
+                return answered
+            answer = line.strip().lower()
+        if verdict := _ANSWERS[answer]:
+            apply(judge(ARCHITECT, verdict), finding.item)
+            answered = True
+    return answered
+
+
+def _agrees(unit: Unit, ticks: Ticks) -> bool:
+    return confirm(f"In {one_line(unit.source)}, {_described(ticks, 'tick', 'untick', 'mark')}?")
+
+
+def _described(ticks: Ticks, on: str, off: str, done: str) -> str:
+    parts = (
+        ticks.on and f"{on} {counted(len(ticks.on), 'item')}",
+        ticks.off and f"{off} {counted(len(ticks.off), 'item')}",
+        ticks.done and f"{done} {counted(len(ticks.done), 'task')} done",
+    )
+    return " and ".join(part for part in parts if part)
+
+
+def _record(unit: Unit, ticks: Ticks, role: str) -> None:
+    if ticks.off:
+        tick(ticks.off, False, role)
+    if ticks.on:
+        tick(ticks.on, True, role)
+    if ticks.done:
+        mark_done(unit.project, unit.source, ticks.done, role)
+    warn(f"{unit.source}: {_described(ticks, 'ticked', 'unticked', 'marked')}")
