@@ -10,6 +10,7 @@ from ..model.criterion import Criterion, Home, Span
 from ..model.errors import Problem
 from ..model.state import Note, State, read_tags
 from ..model.wording import Wording
+from .code_spans import CodeSpan, code_spans
 from .comments import Comment, unescape
 from .markdown import Layout
 
@@ -17,6 +18,7 @@ INLINE, BELOW = "inline", "below"
 """The comment ends the item's last line, or has the line below its heading to itself."""
 REFERENCE = "@ref:"
 _NOTE = re.compile(r"\s*note\s+on\s+([0-9a-z]+)(?:\s+([^:\n]*))?:", re.IGNORECASE)
+_BLOCK_START = re.compile(r"\s*(?:(?:[-*+]|\d{1,9}[.)]|#{1,6})(?:\s|$)|[<>]|([-*_])\1\1)")
 _TAG_START = re.compile(r"\s(?=@)")
 _OUR_TAG = re.compile(r"@(?:looknow|review|(?:status|wording|verdict|ref):|\S*\d)", re.IGNORECASE)
 
@@ -24,16 +26,31 @@ _OUR_TAG = re.compile(r"@(?:looknow|review|(?:status|wording|verdict|ref):|\S*\d
 def state_comment(line: str) -> tuple[int, int, list[str]] | None:
     """Find the last comment of our tags in a line: its start, its end and the tags as written."""
     start = line.rfind("<!--")
-    while start >= 0:
+    spans = code_spans(line) if "`" in line else []
+    while (start := _before_code(line, start, spans)) >= 0:
         end = line.find("-->", start + 4, start + 70_000)
         inside = line[start + 4 : end].strip() if end > 0 else ""
         if inside.startswith("@"):
             tags = [tag.strip() for tag in _TAG_START.split(inside)]
-            in_code = line.count("`", 0, start) % 2 and "`" in line[end:]
-            if not in_code and any(map(_OUR_TAG.match, tags)):
+            if are_ours(tags):
                 return start, end + 3, tags
         start = line.rfind("<!--", max(start - 2000, 0), start) if end > 0 else -1
     return None
+
+
+def are_ours(tags: list[str]) -> bool:
+    """Tell state from someone's remark, such as `<!-- @dana please look -->`."""
+    return any(map(_OUR_TAG.match, tags))
+
+
+def _before_code(line: str, start: int, spans: list[CodeSpan]) -> int:
+    """Find the last opener, at or before this one, that is outside every code span."""
+    while spans and start >= 0:
+        if spans[-1].end <= start:
+            break
+        if (span := spans.pop()).start < start:
+            start = line.rfind("<!--", 0, span.start)
+    return start
 
 
 def without_state(line: str) -> str:
@@ -46,6 +63,8 @@ class InlineStates:
 
     def __init__(self, source: str, file_lines: list[str], layout: Layout) -> None:
         self._source, self._lines = source, file_lines
+        self._text_rows = {block for block in layout.blocks if isinstance(block, int)}
+        self._live = layout.lines
         self._notes: dict[str, list[tuple[Note, Span]]] = {}
         for block in layout.blocks:
             if isinstance(block, Comment) and (match := _NOTE.match(block.text)):
@@ -59,7 +78,7 @@ class InlineStates:
         """Make the criterion that takes up these rows. `fields` are its other fields."""
         tags, spans, reference = self._tags_in(first_row, last_row)
         notes = self._notes.pop(reference, [])
-        note_row = last_row + 1
+        note_row = self._paragraph_end(last_row)
         if style == BELOW:
             note_row = max(first_row, *(span.row for span in spans), 0) + 1
         for _, span in notes:
@@ -83,6 +102,15 @@ class InlineStates:
         remedy = "the item that this note names is gone; move the note's words, or delete it"
         spans = (span for notes in self._notes.values() for _, span in notes)
         return [Problem(self._source, span.row + 1, "stray-note", remedy) for span in spans]
+
+    def _paragraph_end(self, row: int) -> int:
+        """Markdown joins unindented lines to the item too, and a note must not part them."""
+        row += 1
+        while row in self._text_rows and not (
+            _BLOCK_START.match(self._live[row]) or self._lines[row].lstrip().startswith("<")
+        ):
+            row += 1
+        return row
 
     def _tags_in(self, first: int, last: int) -> tuple[tuple[str, ...], tuple[Span, ...], str]:
         for row in range(last, first - 1, -1):

@@ -42,6 +42,14 @@ def list_items(layout: Layout, rows: Iterable[int]) -> list[ListItem]:
     ]
 
 
+def columns_of(line: str) -> tuple[int | None, int]:
+    """Give the columns of an item's mark, if it has a box, and of its text."""
+    bullet = _ITEM.match(line)
+    if box := bullet and _BOX.match(line, bullet.end()):
+        return box.start(1), box.end()
+    return None, len(line) - len(line[bullet.end() if bullet else 0 :].lstrip())
+
+
 def _continues(item: ListItem, row: int, line: str) -> bool:
     adjacent = row == item.last_row + 1
     return adjacent and indent_of(line) > item.indent and not heading_of(line.strip())

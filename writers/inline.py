@@ -3,31 +3,39 @@
 import re
 
 from ..model.criterion import Criterion
+from ..model.errors import Refusal
 from ..model.state import Note, State
 from ..model.wording import digest
-from ..parsers.inline import BELOW, REFERENCE, state_comment
+from ..parsers.code_spans import leaves_comment_open
+from ..parsers.inline import BELOW, REFERENCE, are_ours, state_comment
 from ..parsers.text import Text
 from .edits import Delete, Edit, Insert, Splice, margin_of
-from .notes import escape, note_edits, signature
+from .notes import escape, note_edits
 
 _BULLET = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
 
 
 def edits_for(text: Text, lines: list[str], criterion: Criterion, wanted: State) -> list[Edit]:
-    reference = _reference(lines, criterion) if wanted.notes else ""
+    tags = [_tag(tag, text) for tag in wanted.tags]
+    needs_name = wanted.notes or (tags and not are_ours(tags))
+    reference = _reference(lines, criterion) if needs_name else ""
     bullet = _BULLET.match(lines[criterion.line - 1])
     margin = re.sub(r"[^\s>]", " ", bullet[0]) if bullet else ""
 
     def render(note: Note) -> list[str]:
-        return [
-            f"{margin}<!-- note on {reference}{signature(note, text)}: {_flat(note.text, text)} -->"
-        ]
+        who = " " + _flat(note.who, text).replace(":", "&#58;") if note.who else ""
+        return [f"{margin}<!-- note on {reference}{who}: {_flat(note.text, text)} -->"]
 
-    tags = ["@" + _flat(tag[1:], text).replace("@", "&#64;") for tag in wanted.tags]
     tags += [REFERENCE + reference] if reference else []
     comment = f"<!-- {' '.join(tags)} -->" if tags else ""
     notes = note_edits(lines, criterion, wanted.notes, render)
     return [*_comment_edits(lines, criterion, comment), *notes]
+
+
+def _tag(tag: str, text: Text) -> str:
+    """Before CommonMark 0.31, a comment within a paragraph could not hold two hyphens together."""
+    written = "@" + _flat(tag[1:], text).replace("@", "&#64;").replace("--", "-&#45;")
+    return written.replace(":", "&#58;", 1) if written.lower().startswith(REFERENCE) else written
 
 
 def _flat(words: str, text: Text) -> str:
@@ -63,5 +71,7 @@ def _comment_edits(lines: list[str], criterion: Criterion, comment: str) -> list
         return [Insert(home.tag_row, (margin_of(lines[home.tag_row - 1]) + comment,))]
     line = lines[home.tag_row]
     end = len(line.rstrip(" \t"))
-    end -= line.endswith("\\") and not line.endswith("\\\\")
+    end -= (len(line) - len(line.rstrip("\\"))) % 2
+    if leaves_comment_open(" ".join(lines[criterion.line - 1 : home.tag_row + 1])):
+        raise Refusal(f"{criterion.place}: this item opens a comment; end it with --> first")
     return [Splice(home.tag_row, end, end, " " + comment)]
