@@ -59,7 +59,7 @@ def lint_(arguments: Namespace) -> int:
     else:
         for report in reports:
             (_annotate if form == "github" else _say_findings)(report)
-        _say_verdict(sum(report.scenarios for report in reports), errors, warnings, ok)
+        _say_verdict(reports, errors, warnings, ok)
     return 0 if ok else 1
 
 
@@ -88,9 +88,11 @@ def _annotation(finding: Finding, prefix: str) -> str:
     return f"::{finding.level} {properties}::{finding.message.translate(_IN_MESSAGE)}"
 
 
-def _say_verdict(scenarios: int, errors: int, warnings: int, ok: bool) -> None:
+def _say_verdict(reports: list[Report], errors: int, warnings: int, ok: bool) -> None:
     counts = f"{counted(errors, 'error')} and {counted(warnings, 'warning')}"
-    counts += f" in {counted(scenarios, 'scenario')}"
+    counts += f" in {counted(sum(report.scenarios for report in reports), 'scenario')}"
+    if checks := sum(report.checks for report in reports):
+        counts += f" and {counted(checks, 'check')}"
     if ok:
         say(f"Passed: {counts}. This proves form, not coverage.")
     else:

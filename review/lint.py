@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..model.criterion import Criterion, Document
+from ..model.criterion import CHECKS, Criterion, Document
 from ..model.errors import Problem
 from ..model.glossary import Glossary
 from ..workspace import glossary as glossaries
@@ -12,9 +12,10 @@ from ..workspace.catalog import Catalog
 from ..workspace.discovery import Discovery, in_criteria_folder
 from ..workspace.reading import read_document
 from ..workspace.registry import Project
+from .lint_checks import authoring_faults, item_faults
 from .lint_history import change_faults, commit_faults, names_a_commit
 from .lint_layout import layout_faults
-from .lint_rules import ERROR, OFF, Fault, Finding, Levels, graded, levels_of
+from .lint_rules import ERROR, OFF, RULES, WARNING, Fault, Finding, Levels, graded, levels_of
 from .lint_scenario import scenario_faults
 from .lookup import Located
 from .terms import term_faults
@@ -29,10 +30,13 @@ class Report(NamedTuple):
     project: Project
     findings: list[Finding]
     scenarios: int
+    checks: int = 0
 
 
 def findings_of(item: Located, levels: Levels) -> list[Finding]:
     """Apply the rules that need neither git nor the rest of the document. Errors come first."""
+    if item.criterion.check:
+        return list(_graded(((item.criterion, f) for f in item_faults(item.criterion)), levels))
     glossary, _ = glossaries.load_to_read(item.project.root)
     findings = _scenario_findings(item.criterion, item.project.root, levels, glossary)
     return sorted(findings, key=lambda finding: finding.level != ERROR)
@@ -64,11 +68,15 @@ def lint(project: Project, since: str | None = None) -> Report:
     findings += _duplicates(catalog, places, checked, levels)
     if levels["unknown-commit"] != OFF:
         findings += _graded(commit_faults(root, watched), levels)
-    if not (scenarios or findings or project.only):
+    checks, reported = 0, {finding[:3] for finding in findings}
+    for document in _check_documents(project):
+        findings += (f for f in _check_findings(document, levels) if f[:3] not in reported)
+        checks += len(document.criteria)
+    if not (scenarios or checks or findings or project.only):
         remedy = "there are no scenarios here; put documents in a folder named acceptance"
         findings += graded([Problem(".", 1, "no-criteria", remedy)], levels)
     findings.sort(key=lambda found: (found.source, found.line, found.level != ERROR))
-    return Report(project, findings, scenarios)
+    return Report(project, findings, scenarios, checks)
 
 
 def _is_named(project: Project, source: str) -> bool:
@@ -93,6 +101,23 @@ def _documents(project: Project, catalog: Catalog) -> Iterator[Document]:
             or any(item.tracked for item in document.criteria)
         ):
             yield document
+
+
+def _check_documents(project: Project) -> Iterator[Document]:
+    catalog = Catalog.open(project._replace(shelf=CHECKS))
+    for summary in catalog.summaries():
+        if (summary.kinds or summary.problems) and _may_hold(summary.source):
+            document = catalog.document(summary.source)
+            if document.outline:
+                yield document
+
+
+def _check_findings(document: Document, levels: Levels) -> Iterator[Finding]:
+    """These documents are in other tools' formats, so only a setting makes a flaw an error."""
+    for finding in graded(document.problems, levels):
+        is_chosen = finding.rule in RULES and RULES[finding.rule].level != ERROR
+        yield finding if is_chosen else finding._replace(level=WARNING)
+    yield from _graded(authoring_faults(document), levels)
 
 
 def _may_hold(source: str) -> bool:
