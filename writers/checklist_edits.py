@@ -7,6 +7,7 @@ from ..model.check import CHECKLIST
 from ..model.criterion import CHECKS, Criterion, Document, Home
 from ..model.errors import Refusal
 from ..parsers.checklists import NUMBER, Section, kind_and_body, sections_of
+from ..parsers.comments import Comment
 from ..parsers.documents import parse_lines
 from ..parsers.list_items import columns_of
 from ..parsers.markdown import Layout, indent_of, scan
@@ -179,10 +180,11 @@ def _end_of_item(layout: Layout, last_row: int, indent: int, stop: int) -> int:
             row = end_row = block
             depth = indent_of(layout.lines[row])
             is_lazy = row == end and layout.lines[row].lstrip()[:1].isalnum()
-        elif span := getattr(block, "span", None):
+        elif isinstance(block, Comment):
+            span = block.span
             row, end_row, depth, is_lazy = span.row, span.end_row, span.column, False
         else:
-            row, end_row = block[:2]
+            row, end_row = block.row, block.end_row
             depth, is_lazy = indent_of(layout.lines[row]), False
         if row >= end:
             if row >= stop or not (depth > indent or is_lazy):
