@@ -211,11 +211,11 @@ def _agrees(unit: Unit, ticks: Ticks) -> bool:
 
 def _described(ticks: Ticks, on: str, off: str, done: str) -> str:
     parts = (
-        ticks.on and f"{on} {counted(len(ticks.on), 'item')}",
-        ticks.off and f"{off} {counted(len(ticks.off), 'item')}",
-        ticks.done and f"{done} {counted(len(ticks.done), 'task')} done",
+        (ticks.on, f"{on} {counted(len(ticks.on), 'item')}"),
+        (ticks.off, f"{off} {counted(len(ticks.off), 'item')}"),
+        (ticks.done, f"{done} {counted(len(ticks.done), 'task')} done"),
     )
-    return " and ".join(part for part in parts if part)
+    return " and ".join(words for edits, words in parts if edits)
 
 
 def _record(unit: Unit, ticks: Ticks, role: str) -> None:
