@@ -17,7 +17,9 @@ help:
 demo: .venv/.runtime
 	@$(BIN)/criteria-review demo $(ARGS)
 
+# Compiled first, since the tests start the command hundreds of times.
 test: dev
+	@$(BIN)/python -m compileall -q cli model parsers review tui verify workspace writers
 	$(BIN)/pytest --quiet --numprocesses=auto --maxprocesses=8 --dist=worksteal $(ARGS)
 
 lint: dev

@@ -1,18 +1,14 @@
 """Asking before a document's commands run, and saying how they get on. All on stderr."""
 
 import sys
-import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 
 from ..model.errors import Refusal
 from ..model.ran import Ran
-from ..model.text import counted, printable
+from ..model.text import counted, printable, visible
 from ..workspace import consent
 from .output import warn
-
-# Python calls these printable, but they draw nothing: fillers, joiners and variation selectors.
-_BLANK = {0x34F, 0x115F, 0x1160, 0x17B4, 0x17B5, 0x2800, 0x3164, 0xFFA0}
 
 
 def confirm(question: str) -> bool:
@@ -53,17 +49,6 @@ def obtain(root: str, commands: Iterable[str], yes: bool) -> bool:
     except Refusal as refusal:
         warn(f"consent holds for this run only, because {refusal}")
     return True
-
-
-def visible(text: str) -> str:
-    """Spell out each character that would act on the terminal or pass unseen."""
-    return "".join(f"<U+{ord(each):04X}>" if _is_hidden(each) else each for each in text)
-
-
-def _is_hidden(character: str) -> bool:
-    if not character.isprintable() or ord(character) in _BLANK:
-        return True
-    return not character.isascii() and "VARIATION SELECTOR" in unicodedata.name(character, "")
 
 
 class Progress:

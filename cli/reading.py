@@ -165,5 +165,5 @@ def show(arguments: Namespace) -> None:
     if recording:
         path = os.path.relpath(recording.path, item.project.root)
         described = f"{path} ({recording.label}; {age(time.time() - recording.modified)})"
-    say_item(item, {"recording": described})
+    say_item(item, {} if item.criterion.check else {"recording": described})
     say_diff(past)

@@ -5,6 +5,8 @@ _VISIBLE = {code: 0x2400 + code for code in range(0x20) if code not in (0x09, 0x
 _VISIBLE[0x7F] = 0x2421
 _VISIBLE.update(dict.fromkeys((*range(0x80, 0xA0), *range(0x202A, 0x202F)), 0xFFFD))
 _VISIBLE.update(dict.fromkeys((*range(0x2066, 0x206A), *range(0xD800, 0xE000)), 0xFFFD))
+# Python calls these printable, but they draw nothing: fillers, joiners and variation selectors.
+_BLANK = {0x34F, 0x115F, 0x1160, 0x17B4, 0x17B5, 0x2800, 0x3164, 0xFFA0}
 
 
 def printable(text: str) -> str:
@@ -28,3 +30,16 @@ def age(seconds: float) -> str:
         if seconds >= length:
             return f"{counted(int(seconds // length), unit)} old"
     return "just made"
+
+
+def visible(text: str) -> str:
+    """Spell out each character that would act on the terminal or pass unseen."""
+    return "".join(f"<U+{ord(each):04X}>" if _is_hidden(each) else each for each in text)
+
+
+def _is_hidden(character: str) -> bool:
+    if not character.isprintable() or ord(character) in _BLANK:
+        return True
+    import unicodedata
+
+    return not character.isascii() and "VARIATION SELECTOR" in unicodedata.name(character, "")

@@ -73,7 +73,7 @@ def parse_checklist(source: str, lines: list[str], layout: Layout) -> Document |
             if section.numbered and (number := NUMBER.match(text)):
                 text = text[number.end() :]
             fields = {"heading": heading, "description": tuple(details)}
-            check, wording = check_of(text, item.mark), Wording(text.strip())
+            check, wording = check_of(text, item.mark), Wording(text.strip(), body=tuple(details))
             criteria.append(
                 states.criterion(item.row, item.last_row, wording, check=check, **fields)
             )

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ..model.state import ACCEPTED
 from ..model.summary import CHANGED, FLAGGED, WITH_AGENT, Row, Summary
 from ..workspace.catalog import Catalog
 from .filters import EVERYTHING, PROBLEMS, QUEUE, Narrowing, View
@@ -22,8 +21,8 @@ Kind = tuple[str, int]
 class Arrangement:
     """Remembers the order of documents, so that a decision does not shuffle them under the eye."""
 
-    def __init__(self, settled: tuple[str, ...] = (ACCEPTED,), word: str = ACCEPTED) -> None:
-        self._settled, self._word = settled, word
+    def __init__(self, progress_in: Callable[[Summary], str]) -> None:
+        self._progress_in = progress_in
         self._ranks: dict[tuple[str, str], int] = {}
 
     def forget_order(self) -> None:
@@ -50,9 +49,6 @@ class Arrangement:
             groups += problem_groups(problems)
         return Listing(groups)
 
-    def settled_in(self, kinds: dict[Kind, int]) -> int:
-        return sum(count for (label, _), count in kinds.items() if label in self._settled)
-
     def _documents(self, catalogs: list[Catalog]) -> list[Shelved]:
         ranks, ranked = self._ranks, {}
         for catalog, summary in documents_in_order(catalogs):
@@ -70,8 +66,7 @@ class Arrangement:
         for catalog, summary, size, load in shares:
             if not section:
                 title = f"{catalog.project.name}: " * several_projects + summary.title
-                progress = f"{self.settled_in(summary.kinds)}/{sum(summary.kinds.values())}"
-                heading = Heading(title, f"{progress} {self._word}")
+                heading = Heading(title, self._progress_in(summary))
             yield Group(heading, catalog.project, summary.source, size, load)
             heading = None
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container
 from typing import NamedTuple
 
+from ..model.check import KINDS
 from ..model.state import STATUSES
 from ..model.summary import (
     CHANGED,
@@ -48,6 +49,14 @@ VIEWS = (
     WAITING,
     _marked("untracked", "Untracked", UNTRACKED),
     *map(labelled, STATUSES),
+    PROBLEMS,
+)
+CHECK_VIEWS = (
+    EVERYTHING,
+    _marked("queue", "For you", QUEUED),
+    LOOKING,
+    WAITING,
+    *map(labelled, KINDS),
     PROBLEMS,
 )
 

@@ -12,7 +12,7 @@ from .following import follow
 from .listing import Listed
 from .lookup import Located, locate_all
 
-_DOCUMENTS_KEPT = 8
+_DOCUMENTS_KEPT = 48  # More than can have a row on screen at once.
 _EXCERPT_REACH = 4
 
 

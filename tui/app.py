@@ -19,6 +19,7 @@ from ..workspace.registry import Project
 from ..writers.files import describe
 from . import chrome, clipboard, menus
 from .bars import ButtonBar, MessageLine
+from .checks_tab import ChecksTab
 from .editor import Editor, Writing
 from .help_text import help_lines
 from .keys import EDITOR, Action, Keymap, canonical
@@ -72,13 +73,13 @@ class Workstation(App[None], inherit_bindings=False):
             self.register_theme(textual_theme(name))
         self.theme = self._setting("theme", (DEFAULT_THEME, *THEMES))
         self.scenarios = ScenariosTab(catalogs)
-        self.tabs: list[Tab] = [self.scenarios]
+        self.tabs: list[Tab] = [self.scenarios, ChecksTab()]
         for tab in self.tabs:
             tab.station = self
         self.tab: Tab = self.scenarios
         self.editor = Editor()
         self.chooser = Chooser(self.perform)
-        self.pager = Pager()
+        self.pager = Pager(self.perform)
         self.message_line = MessageLine()
         self.filtering = self.own_change = False
         self.opening_work: list[Callable[[], object]] = []
@@ -130,7 +131,7 @@ class Workstation(App[None], inherit_bindings=False):
     # What the tabs ask of the frame.
 
     def shows(self, project: Project) -> bool:
-        return self.projects.shown in (None, project) or self.projects.shown_root == project.root
+        return (shown := self.projects.shown) is None or shown.root == project.root
 
     @property
     def is_taking_text(self) -> bool:
@@ -262,7 +263,7 @@ class Workstation(App[None], inherit_bindings=False):
         if self.chooser.display:
             self.chooser.take_key(event)
         elif self.pager.display:
-            self.pager.take_actions([action.name for action in actions])
+            self.pager.take_key(key, [action.name for action in bound])
         elif self.editor.writing and (actions or key == "ctrl+c"):
             self.invoke(actions[0].name if actions else "leave_note")
         elif self.editor.writing:
@@ -298,7 +299,7 @@ class Workstation(App[None], inherit_bindings=False):
     def _applies(self, name: str) -> bool:
         if name == "project":
             return len(self.projects) > 1
-        return hasattr(self, f"do_{name}") or self.tab.applies(name)
+        return self._own_handler(name) is not None or self.tab.applies(name)
 
     def invoke(self, name: str) -> None:
         if self.read_only and self.keymap.actions[name].writes:
@@ -307,7 +308,11 @@ class Workstation(App[None], inherit_bindings=False):
             self.perform(handler)
 
     def _handler(self, name: str) -> Callable[[], object] | None:
-        return getattr(self, f"do_{name}", None) or self.tab.handler(name)
+        return self._own_handler(name) or self.tab.handler(name)
+
+    def _own_handler(self, name: str) -> Callable[[], object] | None:
+        tabs = {f"show_{tab.title.lower()}": partial(self.show_tab, tab) for tab in self.tabs}
+        return getattr(self, f"do_{name}", None) or tabs.get(name)
 
     def offered(self) -> list[Action]:
         return [

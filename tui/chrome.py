@@ -49,7 +49,14 @@ def key_buttons(station: "Workstation") -> list[Button]:
     if station.chooser.display or station.pager.display or station.filtering:
         hints = {"j k": "scroll"} if station.pager.display else {"↑ ↓": "move", "enter": "done"}
         hints["esc"] = "clear" if station.filtering else "close"
-        return [_key_button(key, label, lambda: None) for key, label in hints.items()]
+        answers = station.pager.answers if station.pager.display else {}
+        return [
+            *(
+                _key_button(k, label, partial(station.pager.answer, k))
+                for k, (label, _) in answers.items()
+            ),
+            *(_key_button(key, label, lambda: None) for key, label in hints.items()),
+        ]
     offered = {action.name: action.label for action in station.offered() if action.keys}
     labels = (not station.editor.writing and station.tab.footer_labels()) or offered
     return [

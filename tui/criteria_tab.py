@@ -30,7 +30,6 @@ class CriteriaTab(Tab):
         super().__init__()
         self.shelf = Shelf(catalogs)
         self.terms = Terms()
-        self.list.title_of = lambda listed: self.terms.title_of(listed)
         self.arrangement = arrangement
         self.view = self.views[0]
         self.narrowings: dict[str, Narrowing] = {}
@@ -67,6 +66,9 @@ class CriteriaTab(Tab):
         self.set_class(nothing, "empty")
         return self.arrangement.listing(self.catalogs, view, narrowings)
 
+    def shown_row(self, listed: Listed) -> tuple[str, str, str]:
+        return listed.row.id or "", listed.row.label, self.terms.title_of(listed)
+
     def list_title(self) -> str:
         searching = self.filter_text.strip() and self.view is filters.QUEUE
         parts = [(filters.EVERYTHING if searching else self.view).title, *self.narrowings]
@@ -95,7 +97,11 @@ class CriteriaTab(Tab):
         return self.describe_nothing()
 
     def applies(self, action: str) -> bool:
-        needs_item = self.station.keymap.actions[action].writes and action not in ("undo", "edit")
+        needs_item = self.station.keymap.actions[action].writes and action not in (
+            "undo",
+            "edit",
+            "cancel",
+        )
         if needs_item and self.item is None and not self.acting.chosen:
             return False
         if action == "track" and not self.acting.chosen:
@@ -115,7 +121,7 @@ class CriteriaTab(Tab):
 
     def take_catalogs(self, catalogs: list[Catalog], relist: bool = False) -> None:
         """Show an outside edit, staying on the same item, and guard against a decision unread."""
-        seen, had = self.item, self.selected
+        seen, had, first_look = self.item, self.selected, not self.shelf.catalogs
         changed = self.shelf.differs_from(catalogs)
         arrivals = self.shelf.newly_waiting(catalogs)
         followed = self.shelf.replace(catalogs, had)
@@ -125,7 +131,7 @@ class CriteriaTab(Tab):
         self.rebuild(followed, steady=True)
         if arrivals and not self.station.own_change:
             self.station.notice(self._news_of(arrivals))
-        if not self.display or self.station.own_change or not (had or self.selected):
+        if first_look or not self.display or self.station.own_change or not (had or self.selected):
             return
         if followed is None or not followed.is_same(self.selected):
             self.station.hold_decisions()

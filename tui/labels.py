@@ -9,6 +9,11 @@ _TONES = {
     VERIFIED: "value",
     ACCEPTED: "good",
     UNTRACKED_LABEL: "quiet",
+    **dict.fromkeys(("met", "ok", "VERIFIED"), "good"),
+    **dict.fromkeys(("ask you", "needs you", "needs-po", "waived", "BLOCKED"), "warning"),
+    **dict.fromkeys(("to run", "may apply"), "quiet"),
+    "to judge": "accent",
+    "running": "value",
 }
 
 

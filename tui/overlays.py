@@ -12,10 +12,11 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from ..review.transcript import Line
-from .drawing import clean, shorten, spread, strip_of
+from .drawing import clean, shorten, spread, strip_of, wrapped
 from .prose import Prose
 
 _MOST_CHOICES = 14
+_PAGER_COLUMNS = 88  # As in the style sheet.
 _STEPS = {"down": 1, "ctrl+n": 1, "tab": 1, "up": -1, "ctrl+p": -1, "shift+tab": -1}
 
 
@@ -113,20 +114,37 @@ class Chooser(Widget):
 
 
 class Pager(Prose):
-    def __init__(self) -> None:
+    def __init__(self, perform: Callable[[Callable[[], object]], None]) -> None:
         super().__init__()
         self.display = False
+        self.answers: dict[str, tuple[str, Callable[[], object]]] = {}
+        self._perform = perform
 
     def open(self, title: str, lines: list[Line]) -> None:
+        self.ask(title, lines, {})
+
+    def ask(
+        self, title: str, lines: list[Line], answers: dict[str, tuple[str, Callable[[], object]]]
+    ) -> None:
+        """`answers` gives for some keys a label and what to do."""
+        width = min(self.app.size.width, _PAGER_COLUMNS) - 5
+        self.styles.height = sum(len(list(wrapped(line, width))) for line in lines) + 2
         self.border_title = Content(clean(title))
-        self.display = True
+        self.answers, self.display = answers, True
         self.show(lines)
 
-    def take_actions(self, names: list[str]) -> None:
+    def answer(self, key: str) -> None:
+        self.display = False
+        self._perform(self.answers[key][1])
+
+    def take_key(self, key: str, actions: list[str]) -> None:
+        if key in self.answers:
+            self.answer(key)
+            return
         page = max(self.size.height // 2, 1)
         moves = {"down": 1, "scroll_down": 1, "page_down": page, "last": self.row_count}
         moves |= {"up": -1, "scroll_up": -1, "page_up": -page, "first": -self.row_count}
-        for name in names:
+        for name in actions:
             if name in moves:
                 self.scroll_rows(moves[name])
             elif name in ("back", "quit", "help", "zoom"):

@@ -15,13 +15,18 @@ from .drawing import clean, padded, shorten, spread, strip_of
 from .labels import tone_of
 
 _CONTEXT_ROWS = 2
-_SAMPLED_ROWS = 200
+_SAMPLED_ROWS = 60
 _LABEL_WIDTH = 9
 
 
 class QueueList(ScrollView, can_focus=False, inherit_bindings=False):
-    def __init__(self, on_pick: Callable[[int], None], sign: Callable[[Listed], Line]) -> None:
-        """`sign` gives the one cell that stands before an item's title."""
+    def __init__(
+        self,
+        on_pick: Callable[[int], None],
+        shown_row: Callable[[Listed], tuple[str, str, str]],
+        sign: Callable[[Listed], Line],
+    ) -> None:
+        """`shown_row` gives an item's name, label and title; `sign` one cell before the title."""
         super().__init__()
         self.listing = Listing([])
         self.cursor: int | None = None
@@ -29,8 +34,7 @@ class QueueList(ScrollView, can_focus=False, inherit_bindings=False):
         self.chosen: Container[tuple[str, str, str, int]] = ()
         self.highlighted: set[str] = set()
         """Lower-case keys that an agent has pointed at."""
-        self.title_of: Callable[[Listed], str] = lambda listed: listed.row.title
-        self._on_pick, self._sign = on_pick, sign
+        self._on_pick, self._shown_row, self._sign = on_pick, shown_row, sign
         self._id_width = 0
 
     def show(self, listing: Listing, cursor: int | None, steady: bool = False) -> None:
@@ -73,9 +77,9 @@ class QueueList(ScrollView, can_focus=False, inherit_bindings=False):
         return strip_of(pieces, width, theme, "selected" if selected else "")
 
     def _columns(self, listed: Listed, width: int) -> Line:
-        row = listed.row
+        row, (name, label, title) = listed.row, self._shown_row(listed)
         id_width = min(self._id_width, width * 2 // 5)
-        name = _keeping_end(row.id or "·", id_width)
+        name = _keeping_end(name or "·", id_width)
         pointed_at = row.key.lower() in self.highlighted
         mark = "◆" if pointed_at else "✎" if row.marks & DISCUSSED else " "
         if listed.identity in self.chosen:
@@ -84,9 +88,9 @@ class QueueList(ScrollView, can_focus=False, inherit_bindings=False):
         room = width - id_width - _LABEL_WIDTH - 4 - bool(id_width)
         return [
             (padded(name, id_width) + " " * bool(id_width), "quiet"),
-            (padded(row.label, _LABEL_WIDTH), tone_of(row.label)),
+            (padded(label, _LABEL_WIDTH), tone_of(label)),
             *sign,
-            (" " + shorten(self.title_of(listed), room), "urgent" if pointed_at else "text"),
+            (" " + shorten(title, room), "urgent" if pointed_at else "text"),
         ]
 
     def _reveal(self, top: int) -> None:
@@ -102,7 +106,8 @@ class QueueList(ScrollView, can_focus=False, inherit_bindings=False):
     def _widen(self, indexes: range) -> None:
         """The ID column only grows, so that the titles do not dance while scrolling."""
         items = filter(None, map(self.listing.item, indexes))
-        widest = max((cell_len(item.row.id or "") for item in items if not item.problem), default=0)
+        names = (self._shown_row(item)[0] for item in items if not item.problem)
+        widest = max(map(cell_len, names), default=0)
         if widest > self._id_width:
             self._id_width = widest
             self.refresh()

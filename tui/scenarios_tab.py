@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 
 from ..model.errors import Refusal
 from ..model.state import ACCEPTED, ARCHITECT
+from ..model.summary import Summary
 from ..review import decisions
 from ..review.arrangement import Arrangement
 from ..review.listing import Listed
@@ -28,7 +29,7 @@ class ScenariosTab(CriteriaTab):
     title = "Scenarios"
 
     def __init__(self, catalogs: list[Catalog]) -> None:
-        super().__init__(catalogs, Arrangement())
+        super().__init__(catalogs, Arrangement(_progress_in))
         self.terms = Terms(catalog.project for catalog in catalogs)
         self.watching = Watching(self)
         self.video = self.watching.pane
@@ -152,3 +153,8 @@ class ScenariosTab(CriteriaTab):
 
     def do_track(self) -> None:
         self.acting.act(decisions.track(ARCHITECT), "Track", advance=False)
+
+
+def _progress_in(summary: Summary) -> str:
+    accepted = sum(count for (label, _), count in summary.kinds.items() if label == ACCEPTED)
+    return f"{accepted}/{sum(summary.kinds.values())} {ACCEPTED}"

@@ -40,7 +40,7 @@ class Tab(Container):
 
     def __init__(self) -> None:
         super().__init__()
-        self.list = QueueList(self._pick, self.sign_of)
+        self.list = QueueList(self._pick, self.shown_row, self.sign_of)
         self.detail = Container(classes="detail")
         self.prose = Prose(self.detail)
         self.selected: Listed | None = None
@@ -79,6 +79,10 @@ class Tab(Container):
     def progress(self) -> tuple[int, int, str] | None:
         """Give how many are done, of how many, and the word for done."""
         return None
+
+    def shown_row(self, listed: Listed) -> tuple[str, str, str]:
+        """Give the name, label and title that the list shows."""
+        return listed.row.id or "", listed.row.label, listed.row.title
 
     def sign_of(self, listed: Listed) -> Line:
         return []

@@ -59,11 +59,14 @@ def _rest(text: Text, homes: list[Home]) -> list[tuple[bytes, bool]]:
             rows[row] = line[:start] + " " * (end - start) + line[end:]
             touched.add(row)
     bare = text._replace(bom=b"", tail=b"")
-    return [
-        (bare.encode(line), row in touched)
+    kept = [
+        (line, row in touched)
         for row, line in enumerate(rows)
         if row not in touched or line.strip(" \t>`\r\n").strip()
     ]
+    if kept:  # A note may follow the last line, whose ending `_frame` then does not speak for.
+        kept[-1] = kept[-1][0].rstrip("\r\n"), kept[-1][1]
+    return [(bare.encode(line), is_touched) for line, is_touched in kept]
 
 
 def _same(old: tuple[bytes, bool], new: tuple[bytes, bool]) -> bool:

@@ -39,7 +39,7 @@ class Station:
         return "\n".join(strip.text.rstrip() for strip in strips) + "\n"
 
     async def until(self, reached, what="the condition"):
-        deadline = time.monotonic() + 20
+        deadline = time.monotonic() + float(os.environ.get("PATIENCE", 20))
         while not reached():
             assert time.monotonic() < deadline, f"waited for {what}:\n{self.screen()}"
             await asyncio.sleep(0.02)
