@@ -44,6 +44,10 @@ SECTIONS = {
     ),
     "Edit (either role)": (
         Verb("track", ANYONE, "tidying:track", "give untracked scenarios an ID and a status"),
+        Verb("judge", ANYONE, "judging:judge", "say whether a check or a standard is met"),
+        Verb("tick", ANYONE, "check_edits:tick", "tick or clear an item's checkbox"),
+        Verb("retype", ANYONE, "check_edits:retype", "make a checklist item another kind"),
+        Verb("add-item", ANYONE, "check_edits:add_item", "add an item to a checklist"),
         Verb("undo", ANYONE, "tidying:undo", "take back your own role's last write"),
     ),
     "Ask and answer (an agent)": (
@@ -67,6 +71,7 @@ SECTIONS = {
     ),
     "Gates": (
         Verb("trace", ANYONE, "tracing:trace_", "list the tests that cite each scenario, and gaps"),
+        Verb("check", ANYONE, "checking:check", "run a checklist or plan, and give its verdict"),
         Verb("lint", ANYONE, "linting:lint_", "check the documents; exit 1 on an error"),
         Verb("generate", ANYONE, "generating:generate", "write the scenarios as code for tests"),
     ),

@@ -74,6 +74,15 @@ _TABLE = (
     Rule("engineering-concern", WARNING, "W15", "A race, deadlock or partial write is named"),
     Rule("unknown-term", ERROR, "W17", "A marker names no term or form of the glossary"),
     Rule("literal-term", WARNING, "W17", "A glossary term is spelled out, not written as a marker"),
+    Rule("not-an-item", WARNING, "", "A bullet among checkboxes has none, so it is not checked"),
+    Rule("no-command", WARNING, "", "A `[test]` item has no command"),
+    Rule("unjustified-manual", WARNING, "", "A `[manual]` item does not say `because`"),
+    Rule("manual-opinion", WARNING, "", "A `[manual]` item asks for an opinion"),
+    Rule("near-miss-tag", WARNING, "", "An item starts with something that is almost a kind"),
+    Rule("untried-guide", WARNING, "", "A checklist names a guide and has no `[manual]` item"),
+    Rule("plan-fallback", WARNING, "", "Part of a plan is read by a fallback rule"),
+    Rule("duplicate-task", WARNING, "", "Tasks of a plan share an ID"),
+    Rule("plan-remark", WARNING, "", "A task or criterion of a plan is flawed"),
     Rule("several-behaviours", OFF, "W14", "A When follows a Then"),
 )
 RULES = {rule.name: rule for rule in _TABLE}

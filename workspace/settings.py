@@ -21,6 +21,7 @@ _OURS = {
     "clipboard": str,
     "editor": str,
     "tests": list,
+    "timeout": int,
 }
 _PROJECT_ONLY = {"sources": list, "exclude": list}
 _SHARED = {
