@@ -8,6 +8,7 @@ SEVERITIES, LEVELS = ("critical", "major", "minor"), ("high", "medium", "low")
 VERIFIED, PARTIAL, FAILED = "VERIFIED", "PARTIAL", "FAILED"
 PLANNING, RUNNING, AGGREGATING, DONE = "planning", "running", "aggregating", "done"
 CYCLES = 3
+QUALITY_BLOCK = "quality-loop failed"
 
 
 class Kind(NamedTuple):
@@ -136,6 +137,8 @@ class RunState(NamedTuple):
     history: tuple[Cycle, ...] = ()
     extra: tuple[tuple[str, str], ...] = ()
     """Further `Label: value` lines, ours or anyone's."""
+    remarks: tuple[tuple[str, str], ...] = ()
+    """Any other line that someone wrote, paired with the heading that it stands under."""
 
 
 class Standing(NamedTuple):

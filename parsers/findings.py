@@ -1,0 +1,59 @@
+"""The findings in the body of a check file, one to a line."""
+
+import re
+
+from ..model.run import PASS, SKIPPED, Finding
+from .markdown import BULLET
+from .run_states import live_lines
+
+_BOX = re.compile(r"\[[ xX]\]\s+")
+_PRIORITY = re.compile(r"[*_`\[(]{0,4}(P[0-3]|OK)[*_`\]):]{0,5}(?=\s|$|[—–,])", re.IGNORECASE)
+_SPOT = r":\d{1,9}(?:[:–-]\d{1,9})?"
+_PLACES = (
+    re.compile(r"[*_`\[(]{0,4}(AC-[A-Z]*\d+)[*_`\])]{0,4}(?=$|[\s:,—–]|\.\s)", re.IGNORECASE),
+    re.compile(rf"\*{{0,2}}`([^`]{{1,300}}{_SPOT})`\*{{0,2}}"),
+    re.compile(rf"[*\[(]{{0,3}}([^\s`*]{{1,300}}?{_SPOT})[*\])]{{0,3}}(?=$|[\s—–]|[:,.](?!\S))"),
+    # Only the dash of the format tells a name with spaces from a sentence.
+    re.compile(rf"(\w[^`—:]{{1,300}}\.\w{{1,12}}{_SPOT})(?= —)"),
+)
+_SEPARATOR = re.compile(r"\s*(?:(?:[—–:,]|(?:--?|\.)(?!\S))\s*)?")
+_NOTHING = ("none", "none found", "n/a")
+
+
+def parse_findings(body: str, verdict: str) -> tuple[Finding, ...]:
+    """Read the lines that count under this verdict. Fenced output and comments hold none."""
+    found = [finding for _, line in live_lines(body) if (finding := _finding(line.strip()))]
+    if verdict == PASS:
+        return tuple(finding for finding in found if finding.priority == "OK")
+    return tuple(finding for finding in found if finding.priority or verdict != SKIPPED)
+
+
+def _finding(line: str) -> Finding | None:
+    bullet = BULLET.match(line)
+    rest = line[bullet.end() :] if bullet else line
+    if box := _BOX.match(rest):
+        rest = rest[box.end() :]
+    priority, rest, set_apart = _take((_PRIORITY,), rest)
+    place, after, place_set_apart = _take(_PLACES, rest)
+    if place and "://" not in place and any(map(str.isalpha, place)):
+        rest, set_apart = after, place_set_apart or bool(priority)
+        if not priority:
+            priority, rest, _ = _take((_PRIORITY,), rest)
+    else:
+        place = None
+    if not (bullet or set_apart) or (not place and rest.lower().rstrip(".") in _NOTHING):
+        return None
+    if not (priority or place or rest.strip("-* ")):
+        return None
+    return Finding(priority and priority.upper(), place, rest)
+
+
+def _take(patterns: tuple[re.Pattern[str], ...], text: str) -> tuple[str | None, str, bool]:
+    """Give what leads the text, the rest, and whether a dash or colon stood between them."""
+    for pattern in patterns:
+        if match := pattern.match(text):
+            gap = _SEPARATOR.match(text, match.end())
+            assert gap
+            marked = bool(gap[0].strip()) or match[0].rstrip("*_").endswith((":", "]"))
+            return match[1], text[gap.end() :], marked
+    return None, text, False
