@@ -4,15 +4,17 @@ import re
 
 from ..model.run import PASS, SKIPPED, Finding
 from .markdown import BULLET
-from .run_states import live_lines
+from .run_states import live_lines, plain
 
 _BOX = re.compile(r"\[[ xX]\]\s+")
 _PRIORITY = re.compile(r"[*_`\[(]{0,4}(P[0-3]|OK)[*_`\]):]{0,5}(?=\s|$|[—–,])", re.IGNORECASE)
 _SPOT = r":\d{1,9}(?:[:–-]\d{1,9})?"
+_ENDS = r"(?=$|[\s—–]|[:,.](?!\S))"
 _PLACES = (
     re.compile(r"[*_`\[(]{0,4}(AC-[A-Z]*\d+)[*_`\])]{0,4}(?=$|[\s:,—–]|\.\s)", re.IGNORECASE),
     re.compile(rf"\*{{0,2}}`([^`]{{1,300}}{_SPOT})`\*{{0,2}}"),
-    re.compile(rf"[*\[(]{{0,3}}([^\s`*]{{1,300}}?{_SPOT})[*\])]{{0,3}}(?=$|[\s—–]|[:,.](?!\S))"),
+    re.compile(rf"[*\[(]{{1,3}}([^\s`*]{{1,300}}?{_SPOT})[*\])]{{1,3}}{_ENDS}"),
+    re.compile(rf"([^\s`*]{{1,300}}?{_SPOT}){_ENDS}"),
     # Only the dash of the format tells a name with spaces from a sentence.
     re.compile(rf"(\w[^`—:]{{1,300}}\.\w{{1,12}}{_SPOT})(?= —)"),
 )
@@ -22,7 +24,7 @@ _NOTHING = ("none", "none found", "n/a")
 
 def parse_findings(body: str, verdict: str) -> tuple[Finding, ...]:
     """Read the lines that count under this verdict. Fenced output and comments hold none."""
-    found = [finding for _, line in live_lines(body) if (finding := _finding(line.strip()))]
+    found = [finding for _, line in live_lines(body) if (finding := _finding(plain(line)))]
     if verdict == PASS:
         return tuple(finding for finding in found if finding.priority == "OK")
     return tuple(finding for finding in found if finding.priority or verdict != SKIPPED)
@@ -33,8 +35,8 @@ def _finding(line: str) -> Finding | None:
     rest = line[bullet.end() :] if bullet else line
     if box := _BOX.match(rest):
         rest = rest[box.end() :]
-    priority, rest, set_apart = _take((_PRIORITY,), rest)
-    place, after, place_set_apart = _take(_PLACES, rest)
+    priority, rest, set_apart = _take((_PRIORITY,), rest.lstrip("—– ") if bullet else rest)
+    place, after, place_set_apart = _take(_PLACES[:-1] if set_apart else _PLACES, rest)
     if place and "://" not in place and any(map(str.isalpha, place)):
         rest, set_apart = after, place_set_apart or bool(priority)
         if not priority:

@@ -37,6 +37,11 @@ def lines_of(text: str) -> list[str]:
     return re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))
 
 
+def plain(line: str) -> str:
+    """Drop what pasting leaves behind: colour codes and no-break spaces."""
+    return re.sub("[\x1b␛]\\[[0-9;]*m", "", line).replace("\xa0", " ").strip()
+
+
 def live_lines(text: str) -> list[tuple[int, str]]:
     """Give the numbered lines that are neither blank, fenced nor commented out."""
     lines = ["", *lines_of(text)]  # The spare line keeps an opening rule from hiding anything.
@@ -53,7 +58,7 @@ def parse_state(slug: str, path: str, text: str) -> RunState:
     live = dict(live_lines(text))
     for number, line in enumerate(lines_of(text), 1):
         is_live = live.get(number) == line
-        if line.strip() and not (is_live and reader.take(number, line.strip())):
+        if line.strip() and not (is_live and reader.take(number, plain(line))):
             reader.remarks.append((reader.heading, line.rstrip()))
     return reader.state(slug)
 
@@ -95,9 +100,10 @@ class _StateReader:
             self.heading = f"#{len(self.cycles)}"
             self.cycles.append((int(cycle[1]), {}))
             return True
-        if section := _known(words.partition("(")[0], (*self.checks, HISTORY)):
-            self.heading = section
-            return True
+        for section in (*self.checks, HISTORY):
+            if _letters(words).startswith(_letters(section)):
+                self.heading = section
+                return True
         if level == 1 and words.lower().startswith("acceptance state"):
             return True
         if level <= 2:
@@ -191,7 +197,7 @@ def _under(title: str, text: str) -> list[tuple[int, str]] | None:
     """Give the live lines of the sections with this title, or None if there is none."""
     found, depth = None, 0
     for number, line in live_lines(text):
-        heading = heading_of(line.strip())
+        heading = heading_of(plain(line))
         if heading and _known(heading[1], (title,)):
             found, depth = found or [], heading[0]
         elif heading and heading[0] <= depth:
