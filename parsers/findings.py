@@ -4,7 +4,7 @@ import re
 
 from ..model.run import PASS, SKIPPED, Finding
 from .markdown import BULLET
-from .run_states import live_lines, plain
+from .run_states import lines_of, live_lines, plain
 
 _BOX = re.compile(r"\[[ xX]\]\s+")
 _PRIORITY = re.compile(r"[*_`\[(]{0,4}(P[0-3]|OK)[*_`\]):]{0,5}(?=\s|$|[—–,])", re.IGNORECASE)
@@ -23,8 +23,9 @@ _NOTHING = ("none", "none found", "n/a")
 
 
 def parse_findings(body: str, verdict: str) -> tuple[Finding, ...]:
-    """Read the lines that count under this verdict. Fenced output and comments hold none."""
-    found = [finding for _, line in live_lines(body) if (finding := _finding(plain(line)))]
+    """Read the lines that count under this verdict. Fences, quotes and comments hold none."""
+    own = "\n".join(line for line in lines_of(body) if not line.lstrip().startswith(">"))
+    found = [finding for _, line in live_lines(own) if (finding := _finding(plain(line)))]
     if verdict == PASS:
         return tuple(finding for finding in found if finding.priority == "OK")
     return tuple(finding for finding in found if finding.priority or verdict != SKIPPED)

@@ -109,6 +109,8 @@ def test_a_hash_that_looks_like_a_number(digits):
         ("```\n- P0 — output\n```", None),
         ("<!-- - P0 — hidden -->", None),
         ("P1 bugs were sought", None),
+        ("> - P0 — output", None),
+        ("> ```\n- P1 — x\n> ```", ("P1", None, "x")),
         ("- P0: none", None),
     ],
 )
