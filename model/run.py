@@ -57,6 +57,8 @@ class Sources(NamedTuple):
     debug: str | None = None
     quality: str | None = None
     phases: tuple[str, ...] = ()
+    requirements: str | None = None
+    """A supplied file that is neither a spec nor a test plan. It is `spec` too, if none exists."""
 
 
 class Planned(NamedTuple):
