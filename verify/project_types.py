@@ -40,7 +40,9 @@ _BUILDS = {
 class NeedsAnswer(Refusal):
     """Only a person can say. `flag` gives the answer on the command line."""
 
-    def __init__(self, flag: str, question: str, remedy: str, choices: tuple[str, ...] = ()):
+    def __init__(
+        self, flag: str, question: str, remedy: str, choices: tuple[str, ...] = ()
+    ) -> None:
         super().__init__(remedy)
         self.flag, self.question, self.choices = flag, question, choices
 
@@ -138,8 +140,8 @@ def settle(
     elif platforms and platforms[0] in TYPES:
         name, override = platforms[0], "spec"
     if name == "generic" and has_ui is None:
-        question = "Does the project have a user interface?"
-        remedy = "the project's type is unclear; pass --type, or --ui or --no-ui with --ecosystem"
+        question = "Does the project have a user interface (yes or no)?"
+        remedy = "the project's type is unclear; pass --type, or --ui yes|no with --ecosystem"
         raise NeedsAnswer("--ui", question, remedy, ("yes", "no"))
     if name == "generic" and not ecosystem and detected == UNKNOWN:
         remedy = f"the project's type is unclear; pass --ecosystem with {', '.join(ECOSYSTEMS)}"
