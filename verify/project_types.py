@@ -140,7 +140,7 @@ def settle(
     elif platforms and platforms[0] in TYPES:
         name, override = platforms[0], "spec"
     if name == "generic" and has_ui is None:
-        question = "Does the project have a user interface (yes or no)?"
+        question = "Does the project have a user interface?"
         remedy = "the project's type is unclear; pass --type, or --ui yes|no with --ecosystem"
         raise NeedsAnswer("--ui", question, remedy, ("yes", "no"))
     if name == "generic" and not ecosystem and detected == UNKNOWN:
