@@ -42,15 +42,6 @@ class Shelf:
         holders = [item for item in items if item.key == row.key]
         return min(holders, key=lambda item: abs(item.position - row.position), default=None)
 
-    def excerpt(self, listed: Listed) -> list[tuple[int, str]]:
-        try:
-            text = read_text(listed.project.path(listed.source)) or ""
-        except Refusal:
-            return []
-        lines = list(enumerate(text.split("\n")[:-1], 1))
-        line = listed.row.line
-        return lines[max(line - 1 - _EXCERPT_REACH, 0) : line + _EXCERPT_REACH]
-
     def refreshed(self, projects: list[Project]) -> list[Catalog]:
         known = {catalog.project: catalog for catalog in self.catalogs}
         return [
@@ -94,3 +85,14 @@ class Shelf:
             f"{path}#{key}" for path, _, key in places if path == source and key not in keys
         )
         return next(stranded, name)
+
+
+def excerpt_at(listed: Listed) -> list[tuple[int, str]]:
+    """Give the numbered lines around a row's own."""
+    try:
+        text = read_text(listed.project.path(listed.source)) or ""
+    except Refusal:
+        return []
+    lines = list(enumerate(text.split("\n")[:-1], 1))
+    line = listed.row.line
+    return lines[max(line - 1 - _EXCERPT_REACH, 0) : line + _EXCERPT_REACH]

@@ -26,6 +26,7 @@ from .keys import EDITOR, Action, Keymap, canonical
 from .overlays import Chooser, Pager, typed_into
 from .projects import OpenProjects
 from .remote import Remote
+from .runs_tab import RunsTab
 from .scenarios_tab import ScenariosTab
 from .tab import Tab
 from .themes import DEFAULT_THEME, THEMES, textual_theme
@@ -73,7 +74,7 @@ class Workstation(App[None], inherit_bindings=False):
             self.register_theme(textual_theme(name))
         self.theme = self._setting("theme", (DEFAULT_THEME, *THEMES))
         self.scenarios = ScenariosTab(catalogs)
-        self.tabs: list[Tab] = [self.scenarios, ChecksTab()]
+        self.tabs: list[Tab] = [self.scenarios, ChecksTab(), RunsTab()]
         for tab in self.tabs:
             tab.station = self
         self.tab: Tab = self.scenarios

@@ -9,7 +9,7 @@ from ..review.arrangement import Arrangement
 from ..review.filters import Narrowing, View
 from ..review.listing import Listed, Listing
 from ..review.lookup import Located
-from ..review.shelf import Shelf
+from ..review.shelf import Shelf, excerpt_at
 from ..review.steering import listed_as
 from ..review.terms import holding_words_or_terms
 from ..review.transcript import Line
@@ -89,7 +89,7 @@ class CriteriaTab(Tab):
         listed = self.selected
         self.item = self.shelf.locate(listed) if listed else None
         if listed and listed.problem:
-            return criterion_text.problem_detail(listed.problem, self.shelf.excerpt(listed))
+            return criterion_text.problem_detail(listed.problem, excerpt_at(listed))
         if listed and self.item:
             return self.describe_item(self.item, listed)
         if listed:

@@ -9,10 +9,12 @@ _TONES = {
     VERIFIED: "value",
     ACCEPTED: "good",
     UNTRACKED_LABEL: "quiet",
-    **dict.fromkeys(("met", "ok", "VERIFIED"), "good"),
-    **dict.fromkeys(("ask you", "needs you", "needs-po", "waived", "BLOCKED"), "warning"),
-    **dict.fromkeys(("to run", "may apply"), "quiet"),
-    "to judge": "accent",
+    **dict.fromkeys(("met", "ok", "VERIFIED", "PASS", "walked"), "good"),
+    **dict.fromkeys(
+        ("ask you", "needs you", "needs-po", "waived", "BLOCKED", "WARN", "PARTIAL"), "warning"
+    ),
+    **dict.fromkeys(("to run", "may apply", "SKIPPED", "waiting", "done"), "quiet"),
+    **dict.fromkeys(("to judge", "to walk"), "accent"),
     "running": "value",
 }
 

@@ -3,7 +3,7 @@
 They are always mounted and take keys at once, so nothing typed ahead can reach the panes below.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from textual import events
@@ -18,6 +18,7 @@ from .prose import Prose
 _MOST_CHOICES = 14
 _PAGER_COLUMNS = 88  # As in the style sheet.
 _STEPS = {"down": 1, "ctrl+n": 1, "tab": 1, "up": -1, "ctrl+p": -1, "shift+tab": -1}
+Answers = Mapping[str, tuple[str, Callable[[], object]]]
 
 
 def typed_into(text: str, event: events.Key) -> str:
@@ -117,15 +118,13 @@ class Pager(Prose):
     def __init__(self, perform: Callable[[Callable[[], object]], None]) -> None:
         super().__init__()
         self.display = False
-        self.answers: dict[str, tuple[str, Callable[[], object]]] = {}
+        self.answers: Answers = {}
         self._perform = perform
 
     def open(self, title: str, lines: list[Line]) -> None:
         self.ask(title, lines, {})
 
-    def ask(
-        self, title: str, lines: list[Line], answers: dict[str, tuple[str, Callable[[], object]]]
-    ) -> None:
+    def ask(self, title: str, lines: list[Line], answers: Answers) -> None:
         """`answers` gives for some keys a label and what to do."""
         width = min(self.app.size.width, _PAGER_COLUMNS) - 5
         self.styles.height = sum(len(list(wrapped(line, width))) for line in lines) + 2

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ..workspace.recordings import SUFFIXES
 
-_WORTH_A_LOOK = (".md", ".feature", ".json", ".yaml", ".yml", "/head", "/commit_editmsg", *SUFFIXES)
+_WORTH_A_LOOK = (".md", ".feature", ".json", ".yaml", ".yml", "/head", *SUFFIXES)
 
 
 class Watcher:

@@ -1,0 +1,67 @@
+import pytest
+
+from support.station import opened
+
+SPEC = """---
+type: spec
+slug: day-pass
+platform: [web]
+risk_areas: [payment]
+---
+## Acceptance Criteria
+- [ ] **AC-1** — A day pass opens every gate
+- [ ] **AC-2** — It ends at midnight
+"""
+RATED = ("--severity", "critical", "--confidence", "high", "--relevance", "high")
+
+
+@pytest.fixture
+def started(project):
+    project.write("docs/specs/2026-01-05-day-pass.md", SPEC)
+    project.write("index.html", "<p>Gates</p>")
+    project.write(".gitignore", "swarm-report/\n")
+    project.commit()
+    project.git("checkout", "-qb", "day-pass")
+    project.write("pass.js", "sell()\n")
+    project.commit()
+    project.run("acceptance", "start", "day-pass", "--base", "main")
+    return project
+
+
+async def select(station, key):
+    await station.until(lambda: station.app.tabs[2].reveal(station.app.projects.shown, key))
+
+
+async def test_checks_land_live_and_shipping_anyway_takes_a_reason(started, monkeypatch):
+    monkeypatch.setattr("criteria_review.tui.app.HOLD_SECONDS", 0)
+    async with opened(started) as station:
+        await station.press("3")
+        await station.sees("0/3 answered")
+        for check in ("security", "code"):
+            finding = "- P1 pass.js:1 — [/] anyone can sell"
+            words = ("--verdict", "FAIL", *RATED, "--message", finding)
+            started.ok("acceptance", "record", "day-pass", check, *words)
+        await station.sees("pass.js:1: code, security")
+        await station.press("w", "y", "y")
+        assert station.selected == "manual"
+        await station.press("a", "enter", "g")
+        await station.sees("Fix, or ship anyway?")
+        await station.press("d", *"ship", "enter", "ctrl+s")
+        await station.sees("Not done")
+        await station.press(*"Staff only for now", "ctrl+s")
+        await station.sees("shipped anyway")
+    receipt = started.read("swarm-report/day-pass-acceptance.md")
+    assert "**Status:** FAILED" in receipt and "Staff only for now" in receipt
+    assert started.read("swarm-report/day-pass-e2e-scenario.md").count("- [x]") == 2
+
+
+async def test_the_architect_answers_with_findings_and_sees_the_diff_move_on(started):
+    async with opened(started, (70, 24)) as station:
+        await select(station, "day-pass/code")
+        await station.press("a", *"warn minor", "enter", *"- P3 pass.js:1 — terse", "ctrl+s")
+        written = started.read("swarm-report/day-pass-acceptance-code.md")
+        assert "verdict: WARN" in written and "terse" in written
+        started.write("pass.js", "sell(once)\n")
+        started.commit()
+        await station.press("g")
+        await station.sees("The diff has moved on")
