@@ -6,6 +6,8 @@ import subprocess
 import tempfile
 
 from ..model.errors import Refusal
+from ..writers.files import write_file
+from . import demo_run
 
 NAME = "storefront"
 EXAMPLE = os.path.join(
@@ -32,9 +34,17 @@ def make_demo(parent: str | None = None) -> str:
             for path in files:
                 _replace(path, _PLACEHOLDER, head.encode())
             _commit(root, "Record the scenarios that were watched")
+        if has_run := head and os.path.join(root, demo_run.SPEC) in files:
+            _git(root, "branch", demo_run.BASE)
+            write_file(os.path.join(root, demo_run.CODE), demo_run.CHANGE)
+            _commit(root, "Add a Refund button")
         if os.path.join(root, _REWORDED) in files:
             _replace(os.path.join(root, _REWORDED), *_REWORDING)
             _commit(root, "Tidy the checkout scenarios")
+        # The user's settings shape a diff, and so the hash that the run will be compared with.
+        compare = "diff", "--no-color", "--no-ext-diff", f"{demo_run.BASE}...HEAD"
+        if has_run and (diff := _git(root, *compare, as_user=True)):
+            demo_run.write_run(root, diff)
     except OSError as error:
         place = error.filename or parent or "the temporary folder"
         reason = f"cannot make the demo ({error.strerror})"
@@ -78,13 +88,17 @@ def _commit(root: str, message: str) -> str | None:
     """Commit everything and give the short hash, or None where git does not work."""
     _git(root, "add", "--all")
     _git(root, "commit", "--quiet", "--message", message)
-    return _git(root, "rev-parse", "--short", "HEAD")
+    head = _git(root, "rev-parse", "--short", "HEAD")
+    return head.decode().strip() if head else None
 
 
-def _git(root: str, *arguments: str) -> str | None:
+def _git(root: str, *arguments: str, as_user: bool = False) -> bytes | None:
     # The user's hooks, signing and identity play no part, nor does any repository around us.
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    if as_user:
+        env |= {name: value for name, value in os.environ.items() if name.startswith("GIT_CONFIG")}
+    else:
+        env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     env["GIT_DIR"], env["GIT_WORK_TREE"] = os.path.join(root, ".git"), root
     for role in ("AUTHOR", "COMMITTER"):
         env |= {f"GIT_{role}_NAME": "criteria-review", f"GIT_{role}_EMAIL": "demo@example.invalid"}
@@ -94,4 +108,4 @@ def _git(root: str, *arguments: str) -> str | None:
         )
     except OSError:
         return None
-    return done.stdout.decode(errors="replace").strip() if done.returncode == 0 else None
+    return done.stdout if done.returncode == 0 else None

@@ -1,115 +1,293 @@
-import random
+import json
+import os
 
 import pytest
 
-from support.project import scenario
+from criteria_review.model.errors import Refusal
+from criteria_review.review import runs
+from criteria_review.workspace.demo import make_demo
+from support.project import COMMAND, Project
 
-FARES = "acceptance/fares.md"
-ONE, TWO = "FARE-TAP-001", "FARE-TAP-002"
-START = scenario(f"@{ONE} @status:derived") + scenario(f"@{TWO} @status:proposed", "Two")
+SPEC = """---
+type: spec
+slug: fares
+risk_areas: [payment]
+acceptance_criteria_ids: [AC-1]
+---
+## Acceptance Criteria
+- [ ] **AC-1** — A fare is charged once
+"""
+SPEC_PATH = "docs/specs/2026-01-05-fares.md"
+STATE, RECEIPT = "swarm-report/fares-acceptance-state.md", "swarm-report/fares-acceptance.md"
+ASKED = ("code", "ac-coverage", "security")
+GRAVE = ("--severity", "critical", "--confidence", "high", "--relevance", "high")
+SLIGHT = ("--severity", "minor", "--confidence", "low", "--relevance", "low")
 
 
 @pytest.fixture
-def fares(project):
-    project.write(FARES, START)
+def repo(project):
+    project.write(".gitignore", "swarm-report/\n.criteria-review.yaml\n")
+    project.write("go.mod", "module fares\n")
+    project.write(SPEC_PATH, SPEC)
+    project.commit()
+    project.git("switch", "-qc", "fares")
+    change(project, "one")
+    configure(project)
     return project
 
 
-@pytest.fixture
-def as_agent(fares, monkeypatch):
-    def run(*words):
-        with monkeypatch.context() as patch:
-            patch.setenv("CRITERIA_REVIEW_ROLE", "agent")
-            return fares.run(*words)
-
-    return run
+def configure(repo, **checks):
+    repo.write(".criteria-review.yaml", json.dumps({"checks": {"build": "true", **checks}}))
 
 
-def edit(project, old, new):
-    assert old in project.read(FARES)
-    project.write(FARES, project.read(FARES).replace(old, new, 1))
+def change(repo, text):
+    repo.write("fares.txt", text + "\n")
+    repo.commit()
 
 
-def test_a_reworded_acceptance_comes_back_after_look_now(fares):
-    fares.write(
-        "acceptance/a.md", scenario("@A-X-1 @status:proposed") + scenario("@A-X-2 @looknow")
-    )
-    fingerprint = fares.json("accept", ONE)["fingerprint"]
-    assert f"@status:accepted @wording:{fingerprint}\n" in fares.read(FARES)
-    edit(fares, "  Given a rider", "\tGiven a\n\t  rider ")
-    assert fares.json("show", ONE)["changed"] is False
-    edit(fares, "is charged\n```", "is waived\n```")
-    second = fares.json("queue")["items"][1]
-    assert (second["id"], second["status"], second["changed"]) == (ONE, "accepted", True)
-    assert "[-charged-]" in fares.ok("show", ONE).out
-    assert fares.json("seal")["total"] == 0
-    assert "changed → accepted" in fares.ok("accept", ONE).out
-    fares.ok("reject", ONE)
-    assert "@wording" not in fares.read(FARES)
+def start(repo, *flags):
+    return repo.json("acceptance", "start", "fares", "--yes", *flags)
 
 
-def test_seal_stamps_old_acceptances_but_not_one_stripped_and_reworded(fares, as_agent):
-    fares.ok("accept", ONE)
-    fares.write(FARES, fares.without_fingerprints(FARES).replace("proposed", "accepted"))
-    edit(fares, "a rider", "a pensioner")
-    assert as_agent("seal").code == 1
-    result = fares.run("seal")
-    assert result.code == 1 and f"{ONE} was reworded" in result.err
-    assert ["wording" in fares.json("show", name)["tags"] for name in (ONE, TWO)] == [False, True]
+def verdicts(answer):
+    return {check["check"]: check["verdict"] for check in answer["checks"]}
 
 
-def test_track_numbers_many_at_once_and_one_undo_takes_them_back(fares):
-    before = START + scenario("") * 2 + scenario("@status:derived") + scenario("@FARE-TAP-007")
-    fares.write(FARES, before)
-    fares.write("ui-qa/more.md", other := scenario("") + scenario("@FARE-TAP-003 @status:derived"))
-    tracked = [(item["id"][-2:], item["status"]) for item in fares.json("track")["items"]]
-    statuses = ["proposed", "proposed", "derived", "proposed", "proposed"]
-    assert tracked == list(zip(["08", "09", "10", "07", "11"], statuses, strict=True))
-    assert "track of 5 items" in fares.ok("undo").out
-    assert (fares.read(FARES), fares.read("ui-qa/more.md")) == (before, other)
+def record(repo, check, verdict="PASS", *flags):
+    return repo.run("acceptance", "record", "fares", check, "--verdict", verdict, *flags)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_any_run_of_writes_is_undone_byte_for_byte(fares, seed):
-    chance = random.Random(seed)
-    odd = (START + scenario("", "Three")).replace(" @", "   @").replace("\n", "\r\n").rstrip()
-    path = fares.write(FARES, odd.encode(chance.choice(["utf-8-sig", "utf-16"])))
-    acts = [
-        ["accept"],
-        ["reject"],
-        ["flag"],
-        ["verify", "--commit", "a"],
-        ["note", "--message", "x"],
-    ]
-    history = []
-    for _ in range(10):
-        before, (verb, *flags) = path.read_bytes(), chance.choice(acts)
-        key = chance.choice([ONE, TWO, *(item["key"] for item in fares.json("queue")["items"])])
-        fares.ok(verb, key, *flags)
-        history += [before] * (path.read_bytes() != before)
-    while history:
-        fares.ok("undo")
-        assert path.read_bytes() == history.pop()
-    assert "nothing to undo" in fares.run("undo").err
+def answer_all(repo, **verdict_and_flags):
+    for check in ASKED:
+        assert record(repo, check, *verdict_and_flags.get(check, ())).code == 0
 
 
-def test_undo_keeps_to_its_role_and_to_its_item(fares, as_agent):
-    fares.ok("accept", ONE)
-    as_agent("ask", TWO, "--message", "Why?")
-    edit(fares, "```gherkin", "New prose\n\n```gherkin")
-    fares.ok("undo")
-    assert "Why?" in fares.read(FARES) and "accepted" not in fares.read(FARES)
-    assert [as_agent("undo").code, as_agent("undo").code] == [0, 1]
-    assert fares.read(FARES) == "New prose\n\n" + START
+def finish(repo):
+    return repo.run("acceptance", "finish", "fares")
 
 
-def test_undo_never_overwrites_a_later_edit_but_can_pass_over_it(fares, as_agent):
-    fares.ok("accept", TWO)
-    fares.ok("note", ONE, "--message", "Cap it")
-    as_agent("handled", ONE, "--message", "Capped")
-    before = fares.read(FARES)
-    refused = fares.run("undo")
-    assert (refused.code, fares.read(FARES)) == (1, before) and "--skip" in refused.err
-    fares.ok("undo", "--skip")
-    assert fares.json("undo")["steps"] == [{"act": "accept", "keys": [TWO]}]
-    assert "Capped" in fares.read(FARES) and "accepted" not in fares.read(FARES)
+def decide(repo, choice, reason="It is behind a flag"):
+    return repo.run("acceptance", "decide", "fares", choice, "--reason", reason)
+
+
+def by_hand(check, diff="null"):
+    return f"---\ntype: acceptance-check\ncheck: {check}\nverdict: PASS\ndiff_hash: {diff}\n---\n"
+
+
+def path(check):
+    return f"swarm-report/fares-acceptance-{check}.md"
+
+
+def test_no_source_writes_nothing(repo):
+    result = repo.run("acceptance", "start", "other", "--yes")
+    assert result.code == 1 and "spec" in result.err
+    assert record(repo, "code").code == 1
+    assert not (repo.root / "swarm-report").exists()
+
+
+def test_a_second_start_resumes(repo):
+    configure(repo, build="echo built >> swarm-report/log")
+    first = start(repo)
+    assert (first["project_type"], first["test_plan_source"]) == ("cli", "on-the-fly")
+    assert verdicts(first) == {**dict.fromkeys(ASKED), "build": "PASS"}
+    record(repo, "code")
+    again = start(repo)
+    assert (again["cycle"], again["resumed"], verdicts(again)["code"]) == (1, True, "PASS")
+    assert repo.read("swarm-report/log") == "built\n"
+    assert repo.read(STATE).count(path("code")) == 1
+
+
+def test_failed_then_fixed_then_verified(repo):
+    start(repo)
+    answer_all(repo, code=("FAIL", *GRAVE, "--message", "- P1 fares.txt:1 — charged twice"))
+    assert finish(repo).code == 1 and "**Status:** FAILED" in repo.read(RECEIPT)
+    assert "has its receipt" in record(repo, "code").err
+    change(repo, "two")
+    second = start(repo)
+    assert second["cycle"] == 2 and verdicts(second) == {**dict.fromkeys(ASKED), "build": "PASS"}
+    assert "charged twice" in repo.read(path("code.cycle-1"))
+    answer_all(repo, security=("FAIL", *GRAVE))
+    assert finish(repo).code == 1
+    third = start(repo)
+    assert [c["check"] for c in third["checks"] if c["reused"]] == ["code", "ac-coverage", "build"]
+    assert verdicts(third)["security"] is None
+    assert "in cycle 3" in record(repo, "security", "PASS", "--cycle", "2").err
+    record(repo, "security")
+    assert finish(repo).code == 0 and "re-used previous verdict" in repo.read(RECEIPT)
+    state = runs.load(str(repo.root), "fares").state
+    assert [cycle.verdict for cycle in state.history] == ["FAILED", "FAILED", "VERIFIED"]
+    before = repo.read(STATE)
+    assert "read-only" in record(repo, "code").err and finish(repo).code == 0
+    assert repo.read(STATE) == before
+    change(repo, "three")
+    assert "moved on" in finish(repo).err
+    fresh = start(repo)
+    assert (fresh["cycle"], len(fresh["history"])) == (1, 3)
+
+
+def test_a_fourth_cycle_needs_the_architect(repo, monkeypatch):
+    for cycle in (1, 2, 3):
+        assert start(repo)["cycle"] == cycle and finish(repo).code == 1
+    assert "--another-cycle" in repo.run("acceptance", "start", "fares", "--yes").err
+    with monkeypatch.context() as agent:
+        agent.setenv("CRITERIA_REVIEW_ROLE", "agent")
+        assert "architect" in repo.run("acceptance", "start", "fares", "--another-cycle").err
+        assert "architect" in decide(repo, "fix").err
+        assert "architect" in record(repo, "build").err
+    assert start(repo, "--another-cycle")["cycle"] == 4
+    assert decide(repo, "fix").code == 0
+    assert start(repo)["cycle"] == 5
+
+
+@pytest.mark.parametrize("moved", ["diff", "spec"])
+def test_only_what_was_checked_is_verified(repo, moved):
+    start(repo)
+    answer_all(repo)
+    if moved == "diff":
+        change(repo, "two")
+        assert "moved on" in record(repo, "code").err
+        assert repo.json("acceptance", "status", "fares")["moved_on"]
+    else:
+        repo.write(SPEC_PATH, SPEC + "More.\n")
+    assert finish(repo).code == 1 and not (repo.root / RECEIPT).exists()
+    assert verdicts(start(repo))["ac-coverage"] is None
+
+
+def test_the_flags_are_remembered(repo):
+    repo.git("branch", "-m", "main", "trunk")
+    start(repo, "--base", "trunk", "--type", "library")
+    change(repo, "two")
+    second = start(repo)
+    assert (second["cycle"], second["base"], second["project_type"]) == (2, "trunk", "library")
+    answer_all(repo)
+    assert finish(repo).code == 0 and "override:** user" in repo.read(RECEIPT)
+
+
+def test_a_mounted_plan_and_a_passed_quality_review(repo):
+    repo.write("docs/testplans/fares-test-plan.md", "#### TC-1: Tap in\n")
+    repo.commit()
+    repo.write("swarm-report/fares-quality.md", "Status: PASS\nDate: 2999-01-01\n")
+    first, again = start(repo), start(repo)
+    assert first["test_plan_source"] == again["test_plan_source"] == "mounted"
+    assert again["resumed"] and verdicts(again)["code"] == "SKIPPED"
+    assert "status: Mounted" in repo.read("swarm-report/fares-test-plan.md")
+    assert record(repo, "security").code == record(repo, "ac-coverage").code == 0
+    assert finish(repo).code == 0 and "**test_plan_source:** mounted" in repo.read(RECEIPT)
+
+
+def test_an_unclear_project_is_asked_about(repo):
+    repo.git("rm", "-q", "go.mod")
+    repo.commit()
+    assert "--ui" in repo.run("acceptance", "start", "fares").err
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"no\ngo\n")
+    process = repo.spawn("acceptance", "start", "fares", "--yes", stdin=terminal, stderr=terminal)
+    out, _ = process.communicate(timeout=30)
+    os.close(keyboard)
+    os.close(terminal)
+    assert "generic project" in out and start(repo)["resumed"]
+
+
+def test_many_records_at_once(repo):
+    start(repo)
+    words = [("acceptance", "record", "fares", check, "--verdict", "PASS") for check in ASKED]
+    processes = [repo.spawn(*each) for each in words * 3]
+    assert [process.communicate()[1] for process in processes] == [""] * 9
+    assert [repo.read(STATE).count(path(check)) for check in ASKED] == [1, 1, 1]
+    assert finish(repo).code == 0
+
+
+def test_hand_written_missing_and_invalid_files(repo):
+    diff = start(repo)["diff_hash"]
+    repo.write(path("code"), "\ufeff" + by_hand("code", diff).replace("\n", "\r\n"))
+    repo.write(path("security"), "Looks fine.\n")
+    seen = verdicts(repo.json("acceptance", "status", "fares"))
+    assert seen == {"code": "PASS", "ac-coverage": None, "security": "FAIL", "build": "PASS"}
+    result = finish(repo)
+    assert result.code == 1 and "ac-coverage" in result.out and "security" in result.out
+    assert record(repo, "security").code == record(repo, "ac-coverage").code == 0
+    assert repo.read(path("security.cycle-1")) == "Looks fine.\n"
+    assert finish(repo).code == 0
+
+
+def test_shipping_anyway_keeps_the_true_status(repo):
+    start(repo)
+    answer_all(repo, code=("FAIL", *GRAVE))
+    seen = runs.load(str(repo.root), "fares")
+    record(repo, "security", "FAIL", *GRAVE)
+    with pytest.raises(Refusal, match="changed since you read it"):
+        runs.decide(str(repo.root), "fares", True, "Fine", seen)
+    assert decide(repo, "ship", " ").code == 1
+    assert decide(repo, "ship").code == 0
+    assert "**Status:** FAILED" in repo.read(RECEIPT) and "behind a flag" in repo.read(RECEIPT)
+    assert "Status: done" in repo.read(STATE) and finish(repo).code == 1
+    for check in ASKED:
+        repo.write(path(check), by_hand(check))
+    assert "files have changed" in finish(repo).err
+
+
+def test_a_blocked_partial_cannot_be_shipped(repo):
+    start(repo)
+    answer_all(repo, code=("WARN", *SLIGHT, "--blocked-on", "no database"))
+    assert "no database" in decide(repo, "ship").err
+
+
+def test_commands_answer_in_parallel_in_three_ways(repo):
+    def together(then):
+        wait = 'until [ "$(ls swarm-report/*.in | wc -l)" = 3 ]; do sleep 0.02; done'
+        return f"cat > swarm-report/$CRITERIA_REVIEW_CHECK.in; {wait}; {then}"
+
+    call = f"{COMMAND} acceptance record $CRITERIA_REVIEW_SLUG $CRITERIA_REVIEW_CHECK"
+    commands = {
+        "code": f'printf -- "{by_hand("code", "$CRITERIA_REVIEW_DIFF_HASH")}"',
+        "security": f'printf -- "{by_hand("security")}" > "$CRITERIA_REVIEW_CHECK_FILE"',
+        "ac-coverage": call + " --verdict PASS",
+    }
+    configure(repo, **{check: together(then) for check, then in commands.items()})
+    assert set(verdicts(start(repo, "--timeout", "30")).values()) == {"PASS"}
+    assert "logic or security bugs" in repo.read("swarm-report/code.in")
+    assert finish(repo).code == 0
+
+
+def test_a_crash_a_time_out_and_chatter_are_failures(repo):
+    crash = f'printf -- "{by_hand("code")}" > "$CRITERIA_REVIEW_CHECK_FILE"; exit 3'
+    build = "echo '- OK a.go:1 — noise'; seq 40; false"
+    configure(repo, code=crash, security="sleep 60", build=build, **{"ac-coverage": "echo Fine"})
+    checks = {check["check"]: check for check in start(repo, "--timeout", "1")["checks"]}
+    assert {(check["verdict"], check["flaw"]) for check in checks.values()} == {("FAIL", None)}
+    assert "exited with 3" in checks["code"]["blocked_on"]
+    assert "timed out" in checks["security"]["blocked_on"]
+    assert "no valid check file" in checks["ac-coverage"]["blocked_on"]
+    assert "> 40" in repo.read(path("build"))
+    assert not any(finding["place"] for finding in checks["build"]["findings"])
+
+
+def test_nothing_runs_without_consent(repo):
+    configure(repo, code="touch ran")
+    result = repo.ok("acceptance", "start", "fares", "--json")
+    assert "--yes" in result.err and set(verdicts(result.json()).values()) == {None}
+    assert not (repo.root / "ran").exists()
+
+
+def test_nothing_is_written_through_a_link_out_of_the_project(repo, tmp_path):
+    (outside := tmp_path / "outside").mkdir()
+    os.symlink(outside, repo.root / "swarm-report")
+    assert "leads out" in repo.run("acceptance", "start", "fares", "--yes").err
+    assert list(outside.iterdir()) == []
+    with pytest.raises(Refusal, match="not a slug"):
+        runs.load(str(repo.root), "../fares")
+
+
+def test_the_demo_waits_for_a_decision(tmp_path, home):
+    (home / ".gitconfig").write_text("[diff]\nnoprefix = true\ncontext = 5\n")
+    root = make_demo(str(tmp_path))
+    run = runs.load(root, *runs.slugs(root))
+    assert run.awaits_decision and not run.moved_on and not run.problems
+    assert run.standing.status == "FAILED" and run.standing.convergence
+    assert not any(check.file.flaw for check in run.checks)
+    assert [step.done for step in run.steps] == [True, True, False]
+    runs.tick_step(root, "refund-button", run.steps[2], True)
+    assert runs.load(root, "refund-button").steps[2].done
+    assert Project(root).json("acceptance", "start", "refund-button")["resumed"]
+    assert runs.decide(root, "refund-button", True, "Soon fixed", run).state.status == "done"
+    assert Project(root).git("status", "--porcelain") == ""

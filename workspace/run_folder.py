@@ -1,0 +1,88 @@
+"""The folder that holds acceptance runs: its paths, its lock, and reading and writing in it."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import count
+
+from ..model.errors import Refusal
+from ..model.run import FOLDER
+from ..parsers.text import decode
+from ..writers.files import commit, describe, folder_lock, read_file, write_file
+
+_STATE = "-acceptance-state.md"
+
+
+def slugs(root: str) -> list[str]:
+    try:
+        names = os.listdir(os.path.join(root, FOLDER))
+    except OSError:
+        return []
+    found = (name.removesuffix(_STATE) for name in names if name.endswith(_STATE))
+    return sorted(slug for slug in found if slug and not slug.startswith("."))
+
+
+class RunFolder:
+    """One run's files. Every path is relative to the root."""
+
+    def __init__(self, root: str, slug: str) -> None:
+        if not slug or slug.startswith(".") or "/" in slug or "\0" in slug:
+            raise Refusal(f"{slug!r} is not a slug; use letters, digits and hyphens")
+        self.root, self.slug = root, slug
+        stem = f"{FOLDER}/{slug}"
+        self.state, self.receipt = stem + _STATE, f"{stem}-acceptance.md"
+        self.scenario, self.mount = f"{stem}-e2e-scenario.md", f"{stem}-test-plan.md"
+
+    def check(self, name: str) -> str:
+        if "/" in name or "\0" in name:
+            raise Refusal(f"{self.state}: {name!r} is not a check; correct that line")
+        return f"{FOLDER}/{self.slug}-acceptance-{name}.md"
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(os.path.join(self.root, path))
+
+    def read(self, path: str) -> str | None:
+        try:
+            data = read_file(os.path.join(self.root, path))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise Refusal(f"{path} cannot be read: {describe(error)}") from error
+        return "".join(line + "\n" for line in decode(data).lines())
+
+    def write(self, path: str, content: str) -> None:
+        write_file(self._inside(path), content)
+
+    def change(self, path: str, transform: Callable[[bytes], bytes]) -> None:
+        commit(self._inside(path), transform)
+
+    def set_aside(self, path: str, cycle: int) -> str | None:
+        """Rename a file so that it counts for nothing, and give its new path."""
+        if not self.exists(path):
+            return None
+        stem = f"{path.removesuffix('.md')}.cycle-{cycle}"
+        names = (f"{stem}.md" if number == 1 else f"{stem}.{number}.md" for number in count(1))
+        free = next(name for name in names if not self.exists(name))
+        try:
+            os.rename(os.path.join(self.root, path), self._inside(free))
+        except OSError as error:
+            raise Refusal(f"{path} was not set aside: {describe(error)}") from error
+        return free
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        folder = self._inside(FOLDER)
+        with ExitStack() as stack:
+            try:
+                os.makedirs(folder, exist_ok=True)
+                stack.enter_context(folder_lock(folder))
+            except OSError as error:
+                raise Refusal(f"{FOLDER} cannot be used: {describe(error)}") from error
+            yield
+
+    def _inside(self, path: str) -> str:
+        root = os.path.realpath(self.root)
+        real = os.path.realpath(os.path.join(root, path))
+        if os.path.commonpath([root, real]) != root:
+            raise Refusal(f"{path} is a link that leads out of the project; remove the link")
+        return real
