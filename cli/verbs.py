@@ -75,6 +75,13 @@ SECTIONS = {
         Verb("lint", ANYONE, "linting:lint_", "check the documents; exit 1 on an error"),
         Verb("generate", ANYONE, "generating:generate", "write the scenarios as code for tests"),
     ),
+    "Acceptance runs": (
+        Verb("acceptance start", ANYONE, "acceptance:start_", "plan a change's checks, or resume"),
+        Verb("acceptance record", ANYONE, "acceptance:record", "give one check's verdict"),
+        Verb("acceptance status", ANYONE, "acceptance:status", "show a run, or list them all"),
+        Verb("acceptance finish", ANYONE, "acceptance:finish", "write the receipt"),
+        Verb("acceptance decide", ARCHITECT, "acceptance:decide", "fix, or ship anyway"),
+    ),
     "Glossary and presentations": (
         Verb("terms", ANYONE, "terms:show", "the same as terms show"),
         Verb("terms show", ANYONE, "terms:show", "list the glossary's terms and their uses"),

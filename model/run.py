@@ -189,5 +189,6 @@ class Run(NamedTuple):
     @property
     def awaits_decision(self) -> bool:
         cycles = [cycle for cycle in self.state.history[-1:] if cycle.number == self.state.cycle]
+        cycles = cycles if self.state.status != RUNNING else []  # An earlier run had a cycle 1 too.
         decided = self.state.status == DONE or any(cycle.decision for cycle in cycles)
         return not (self.outstanding or decided) and self.standing.status != VERIFIED

@@ -25,7 +25,11 @@ PAGES = [*MANUAL, *sorted(ROOT.glob("review/guides/*.md"))]
 ROLE = "CRITERIA_REVIEW_ROLE"
 
 # The start of a command, after the program's name, and its exit code where that is not 0.
-EXIT_CODES = {"check docs/gift-notes.md --yes": 1, "lint --strict": 1}
+EXIT_CODES = {
+    "acceptance finish refund-button": 1,
+    "check docs/gift-notes.md --yes": 1,
+    "lint --strict": 1,
+}
 NEED_A_TERMINAL = {"open", "demo", "start", "serve", "play"}
 NEED_A_WORKSTATION = {"push", "focus", "refresh", "status", "restart", "stop"}
 # A word that the reader fills in, and how to get its value.

@@ -22,6 +22,7 @@ _OURS = {
     "editor": str,
     "tests": list,
     "timeout": int,
+    "checks": dict,
 }
 _PROJECT_ONLY = {"sources": list, "exclude": list}
 _SHARED = {
