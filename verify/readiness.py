@@ -1,10 +1,12 @@
 """The ready gate: what stands between a draft backlog item and `refined`."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 
 from ..model.backlog import (
     FEWEST_REFINED,
     MOST_REFINED,
+    SOURCE,
     Backlog,
     GateRow,
     Item,
@@ -12,7 +14,7 @@ from ..model.backlog import (
     Readiness,
     Remark,
 )
-from ..parsers.backlog_schema import flaw_in
+from ..parsers.backlog_schema import REQUIRED, flaw_in
 from .readiness_hints import CRITERIA, hints_of, is_docs, may_be_docs, vague_remarks
 from .readiness_links import DEPENDS_ON, Links, links_of
 from .readiness_questions import judgement_questions
@@ -21,6 +23,7 @@ __all__ = ["closing_warnings", "may_be_docs", "preconditions", "readiness_of"]
 
 _REFINING_PHASES = ("backlog_created", "retrospective")
 _MOST_IDS_SHOWN = 6
+_REPEATED_KEY = 'the key "'
 
 
 def preconditions(backlog: Backlog) -> tuple[list[str], list[str]]:
@@ -28,6 +31,8 @@ def preconditions(backlog: Backlog) -> tuple[list[str], list[str]]:
     blockers, warnings = [], []
     if backlog.phase is None:
         warnings.append("there is no .scrum/state.json, so the phase was not checked")
+    elif backlog.phase == "unreadable":
+        blockers.append("a file in .scrum/ that the gate needs cannot be read; correct it first")
     elif backlog.phase not in _REFINING_PHASES:
         allowed = " or ".join(_REFINING_PHASES)
         blockers.append(f"the phase is {backlog.phase or 'not set'}; refine when it is {allowed}")
@@ -61,7 +66,7 @@ def readiness_of(backlog: Backlog, item: Item) -> Readiness:
             Remark("po-question", f"get the product owner's answer to: {text}") for text in asked
         ),
         "audit": audit_blockers,
-        "schema": _schema(item, links),
+        "schema": _schema(backlog, item, links),
     }
     gate = tuple(GateRow(label, tuple(blockers)) for label, blockers in rows.items())
     hints = tuple(hints_of(item))
@@ -145,9 +150,9 @@ def _audit(backlog: Backlog, item: Item) -> Iterator[Remark]:
         yield Remark("audit", f"its audit asks for revision{remarks}; revise it and judge it again")
 
 
-def _schema(item: Item, links: Links) -> Iterator[Remark]:
+def _schema(backlog: Backlog, item: Item, links: Links) -> Iterator[Remark]:
     """Ask the schema, since a problem's line cannot tell apart items that share a line."""
-    for field in ("id", "title", "status"):
+    for field in REQUIRED:
         if field not in item.fields:
             yield Remark("schema", f"{field} is missing; add it", field)
     for field, value in item.fields.items():
@@ -155,3 +160,9 @@ def _schema(item: Item, links: Links) -> Iterator[Remark]:
             yield Remark("schema", flaw, field)
     if links.id_counts[item.id] > 1:
         yield Remark("schema", f"another item is also {item.id}; give one a new id", "id")
+    # The parsed fields cannot show a repeated key, so that problem is placed by its line.
+    for problem in backlog.problems:
+        if problem.message.startswith(_REPEATED_KEY) and problem.source == SOURCE:
+            started = bisect_right(links.first_lines, problem.line)
+            if started and links.first_lines[started - 1] == item.line:
+                yield Remark("schema", f"line {problem.line}: {problem.message}; keep one")

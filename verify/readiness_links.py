@@ -21,6 +21,7 @@ class Links(NamedTuple):
     id_counts: Counter[str]
     cycles: dict[str, tuple[str, ...]]
     groups: dict[str, Group]
+    first_lines: list[int]
 
     def group_of(self, item: Item) -> Group | None:
         return None if item.status == CANCELLED else self.groups.get(item.text("parent_pbi_id"))
@@ -35,7 +36,8 @@ def links_of(items: tuple[Item, ...]) -> Links:
     latest = _latest
     if latest is None or latest[0] is not items:
         id_counts = Counter(item.id for item in items if item.id)
-        latest = _latest = items, Links(id_counts, _cycles(items), _groups(items))
+        lines = sorted(item.line for item in items)
+        latest = _latest = items, Links(id_counts, _cycles(items), _groups(items), lines)
     return latest[1]
 
 
