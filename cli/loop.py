@@ -1,5 +1,6 @@
 """The agent's verbs. As in the Node tool, those that write print one line of JSON."""
 
+import time
 from argparse import ArgumentTypeError, Namespace
 from typing import Any
 
@@ -109,27 +110,52 @@ def seconds(text: str) -> float:
     IN,
     ALL,
     JSON,
-    examples=("wait CART-MERGE-002 --timeout 600", "wait --json"),
+    examples=("wait CART-MERGE-002 --timeout 600", "wait pbi-007", "wait --json"),
 )
 def wait(arguments: Namespace) -> int:
     from ..review import waiting
 
-    if arguments.items:
-        items = list(map(finder_of(arguments).find, arguments.items))
-        waited = waiting.for_answers_to(items, arguments.timeout)
+    started, timeout = time.monotonic(), arguments.timeout
+    root, backlog_ids = _backlog_items(arguments)
+    if names := [name for name in arguments.items if name not in backlog_ids]:
+        waited = waiting.for_answers_to(list(map(finder_of(arguments).find, names)), timeout)
+    elif backlog_ids:
+        waited = waiting.Waited(True, [])
     else:
         catalogs = list(map(Catalog.open, on_every_shelf(projects_of(arguments))))
-        waited = waiting.for_any_answer(catalogs, arguments.timeout)
+        waited = waiting.for_any_answer(catalogs, timeout)
     outcomes = [(item, waiting.outcome_of(item.criterion)) for item in waited.items]
-    if arguments.json:
-        reports = [{**item_json(item), "outcome": outcome} for item, outcome in outcomes]
-        say_json({"ok": waited.done, "timedOut": not waited.done, "items": reports})
-    else:
-        for item, outcome in outcomes:
+    done, reports = waited.done, []
+    for item, outcome in outcomes:
+        if arguments.json:
+            reports.append({**item_json(item), "outcome": outcome})
+        else:
             _say_discussion(item, outcome)
-    if not waited.done:
-        warn(f"there was no answer within {arguments.timeout:g} s; wait again")
-    return 0 if waited.done else TIMED_OUT
+    if backlog_ids:
+        from ..review.backlog_questions import await_decisions
+        from .backlog import say_standing, standing_json
+
+        left = None if timeout is None else max(0, timeout - (time.monotonic() - started))
+        for standing in await_decisions(root, backlog_ids, left):
+            done = done and standing.outcome != "waiting"
+            if arguments.json:
+                reports.append(standing_json(standing))
+            else:
+                say_standing(standing)
+    if arguments.json:
+        say_json({"ok": done, "timedOut": not done, "items": reports})
+    if not done:
+        warn(f"there was no answer within {timeout:g} s; wait again")
+    return 0 if done else TIMED_OUT
+
+
+def _backlog_items(arguments: Namespace) -> tuple[str, list[str]]:
+    likely = [name for name in arguments.items if name.lower().startswith("pbi-")]
+    if not likely:
+        return "", []
+    from .backlog import items_among
+
+    return items_among(arguments, likely)
 
 
 def _say_discussion(item: Located, standing: str) -> None:
