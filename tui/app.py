@@ -18,6 +18,7 @@ from ..workspace.catalog import Catalog
 from ..workspace.registry import Project
 from ..writers.files import describe
 from . import chrome, clipboard, menus
+from .backlog_tab import BacklogTab
 from .bars import ButtonBar, MessageLine
 from .checks_tab import ChecksTab
 from .editor import Editor, Writing
@@ -74,7 +75,7 @@ class Workstation(App[None], inherit_bindings=False):
             self.register_theme(textual_theme(name))
         self.theme = self._setting("theme", (DEFAULT_THEME, *THEMES))
         self.scenarios = ScenariosTab(catalogs)
-        self.tabs: list[Tab] = [self.scenarios, ChecksTab(), RunsTab()]
+        self.tabs: list[Tab] = [self.scenarios, ChecksTab(), RunsTab(), BacklogTab()]
         for tab in self.tabs:
             tab.station = self
         self.tab: Tab = self.scenarios

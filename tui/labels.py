@@ -9,12 +9,14 @@ _TONES = {
     VERIFIED: "value",
     ACCEPTED: "good",
     UNTRACKED_LABEL: "quiet",
-    **dict.fromkeys(("met", "ok", "VERIFIED", "PASS", "walked"), "good"),
+    **dict.fromkeys(("met", "ok", "VERIFIED", "PASS", "walked", "ready", "refined"), "good"),
     **dict.fromkeys(
         ("ask you", "needs you", "needs-po", "waived", "BLOCKED", "WARN", "PARTIAL"), "warning"
     ),
-    **dict.fromkeys(("to run", "may apply", "SKIPPED", "waiting", "done"), "quiet"),
-    **dict.fromkeys(("to judge", "to walk"), "accent"),
+    **dict.fromkeys(
+        ("to run", "may apply", "SKIPPED", "waiting", "done", "started", "cancelled"), "quiet"
+    ),
+    **dict.fromkeys(("to judge", "to walk", "to audit"), "accent"),
     "running": "value",
 }
 

@@ -60,6 +60,7 @@ _ROLES = {
     "removed": "strike {red}",
     "badge": "reverse bold",
     "bold": "bold",
+    "marked": "underline",
     "selected": "on {selection}",
 }
 _TERMINAL_ROLES = {"prose": "dim", "quiet": "dim", "selected": "bold"}

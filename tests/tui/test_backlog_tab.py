@@ -1,0 +1,96 @@
+import json
+
+import pytest
+
+from support.station import opened
+
+FILE = ".scrum/backlog.json"
+
+
+def item(number, title, criterion, **fields):
+    return {
+        "id": f"pbi-00{number}",
+        "title": title,
+        "status": "draft",
+        "kind": "code",
+        "priority": number,
+        "description": "One table.",
+        "ux_change": True,
+        "acceptance_criteria": [criterion],
+        "demo_plan": "make dev; open /passes",
+        "design_doc_paths": [],
+        **fields,
+    }
+
+
+@pytest.fixture
+def backlog(project, monkeypatch):
+    monkeypatch.setattr("criteria_review.tui.app.HOLD_SECONDS", 0)
+    items = [
+        item(2, "Rider can gift a [/]pass", "Gifting returns 1 code"),
+        item(1, "Rider can buy a pass", "Buying is fast and intuitive"),
+    ]
+    project.write(FILE, json.dumps({"items": items}, indent=2) + "\n")
+    project.write(".scrum/state.json", '{"phase": "backlog_created"}')
+    return project
+
+
+def stored(project, position):
+    return json.loads(project.read(FILE))["items"][position]
+
+
+async def on_the_tab(station):
+    await station.press("4")
+    await station.until(lambda: station.selected == "pbi-001")
+
+
+async def test_a_vague_item_is_rewritten_audited_and_refined_without_leaving(backlog):
+    async with opened(backlog) as station:
+        await on_the_tab(station)
+        assert [("fast", "bad badge") in line for line in station.app.tab.prose.lines].count(
+            True
+        ) == 1
+        await station.press("R")
+        await station.sees("Not done")
+        await station.press("c", "ctrl+u", *"Buying takes 2 taps", "enter", *"A bad card shows why")
+        await station.press("ctrl+s", "m")
+        while station.app.pager.display:
+            await station.press("y")
+        await station.press("R")
+        assert "1/12 refined" in station.screen() and station.selected == "pbi-002"
+    refined = stored(backlog, 1)
+    assert refined["status"] == "refined"
+    assert refined["acceptance_criteria"] == ["Buying takes 2 taps", "A bad card shows why"]
+
+
+async def test_a_wrong_value_is_refused_and_the_editor_keeps_it(backlog):
+    before = backlog.read(FILE)
+    async with opened(backlog) as station:
+        await on_the_tab(station)
+        await station.press("f", *"prio", "enter", "backspace", *"high", "ctrl+s")
+        await station.sees("Not done")
+        assert (station.app.editor.text, backlog.read(FILE)) == ("high", before)
+        await station.press("ctrl+u", "7", "ctrl+s")
+        assert (stored(backlog, 1)["priority"], station.selected) == (7, "pbi-001")
+
+
+async def test_an_edit_never_silently_replaces_one_made_meanwhile(backlog):
+    async with opened(backlog) as station:
+        await on_the_tab(station)
+        await station.press("f", *"desc", "enter", *" Mine.")
+        backlog.ok("backlog", "set", "pbi-001", "description", "Theirs.")
+        await station.sees("Theirs.")
+        await station.press("ctrl+s")
+        await station.sees("meanwhile")
+    assert stored(backlog, 1)["description"] == "Theirs."
+
+
+async def test_a_question_arrives_and_is_answered_and_an_item_is_cancelled(backlog):
+    async with opened(backlog, (70, 24)) as station:
+        await on_the_tab(station)
+        backlog.ok("backlog", "ask", "pbi-001", "--message", "How long does it last?")
+        await station.sees("ask you")
+        await station.press("a", *"One day", "ctrl+s", "j", "d", *"pbi-001", "ctrl+s")
+    [decision] = json.loads(backlog.read(".scrum/po/decisions.json"))["decisions"]
+    assert (decision["decision"], decision["request"]) == ("One day", "How long does it last?")
+    assert stored(backlog, 0)["status"] == "cancelled"
