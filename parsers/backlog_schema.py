@@ -112,7 +112,7 @@ _DECISION = {
 }
 
 
-def flaw_in(field: str, value: object) -> str | None:
+def flaw_in(field: str, value: Any) -> str | None:
     """Say why an item cannot hold this value under this key."""
     if field not in _ITEM:
         return f"{_shown(field)} is not a key that an item may have"
@@ -126,7 +126,7 @@ def flaw_in(field: str, value: object) -> str | None:
     return flaw
 
 
-def flaws_in(content: object) -> list[Flaw]:
+def flaws_in(content: Any) -> list[Flaw]:
     """Give every breach of the schema. No message depends on an item's position."""
     if not isinstance(content, dict):
         return [(None, "", "the backlog must be an object with a list of items")]
@@ -134,8 +134,8 @@ def flaws_in(content: object) -> list[Flaw]:
     for field, kind in _TOP.items():
         if field in content and (flaw := _mismatch(field, kind, content[field])):
             flaws.append((None, field, flaw))
-    items, seen = content.get("items"), set()
-    for position, item in enumerate(items if isinstance(items, list) else (), 1):
+    items, seen = content.get("items", []), set()
+    for position, item in enumerate(items if isinstance(items, list) else [], 1):
         if not isinstance(item, dict):
             flaws.append((position, "", f"an item must be an object, not {_shown(item)}"))
             continue
