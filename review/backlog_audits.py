@@ -67,7 +67,7 @@ def read_answer(source: str, text: str) -> Answer:
 
     given = parse_json(source, text)
     require_keys(given, "the answer", _KEYS)
-    verdict, kind = given.get("verdict"), given.get("kind")
+    verdict, kind = (str(given.get(key)).strip().lower() for key in ("verdict", "kind"))
     require(verdict in (PASS, NEEDS_REVISION), "verdict", f"must be {PASS} or {NEEDS_REVISION}")
     require(kind in ("code", "docs"), "kind", "must be code or docs")
     optional_text(given, "kind_rationale")

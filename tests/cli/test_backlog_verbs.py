@@ -4,7 +4,7 @@ import pytest
 
 FILE = ".scrum/backlog.json"
 CRITERIA = ["A free drill shows 1 button", "A taken drill returns HTTP 409"]
-PASS = '{"verdict": "pass", "kind": "code"}'
+PASS = '{"verdict": "pass", "kind": " Code"}'
 
 
 def item(number, **fields):
