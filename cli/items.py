@@ -70,6 +70,7 @@ def item_json(item: Located) -> dict[str, Any]:
         "description": criterion.description,
         "background": list(map(_step_json, setting.background)),
         "stepDetails": list(map(_step_json, criterion.steps)),
+        "questions": criterion.questions,
         "check": criterion.check and criterion.check._asdict(),
         "judgement": criterion.judgement and criterion.judgement._asdict(),
         "examples": [examples._asdict() for examples in criterion.examples],

@@ -41,6 +41,7 @@ CONTEXT, ACTION, OUTCOME = "context", "action", "outcome"
 MISSING, INFERRED, SOURCED = INTENT_KINDS = ("missing", "inferred", "sourced")
 
 _CITATION = re.compile(r"https?://|#\d|(?:\w\w|[/\\]\w|\b\w(?=\.\w\w))\.[A-Za-z][A-Za-z0-9]{0,7}\b")
+_QUESTION = r"\[NEEDS CLARIFICATION:?([^\]]{0,2000})\]"
 _OUR_TAGS = (*FLAGS, "status:", "persona:", "verified:", "commit:", "wording:")
 _STATUS_RANK = {status: rank for rank, status in enumerate(STATUSES, 1)}
 
@@ -89,6 +90,10 @@ class Home(NamedTuple):
     tag_row: int = 0
     note_row: int = 0
 
+    @property
+    def is_tag_line(self) -> bool:
+        return self.style in ("feature", "bare", "marked")
+
 
 class Setting(NamedTuple):
     """What stands above a criterion and frames it."""
@@ -120,6 +125,22 @@ class Criterion(NamedTuple):
     @property
     def title(self) -> str:
         return self.wording.title
+
+    @property
+    def is_titled(self) -> bool:
+        """An untitled item's `title` is its whole text, which its steps then repeat."""
+        return bool(self.keyword) or not self.steps
+
+    @property
+    def caption(self) -> str:
+        return self.title if self.is_titled else " ".join(map(str, self.steps))
+
+    @property
+    def questions(self) -> list[str]:
+        """Give each `[NEEDS CLARIFICATION]` in its words or their context."""
+        text = "\n".join((self.title, *self.wording.body, *self.setting.description))
+        found = re.findall(_QUESTION, text) if "NEEDS CLARIFICATION" in text else ()
+        return [words.strip() or "This needs clarification." for words in dict.fromkeys(found)]
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -177,7 +198,8 @@ class Criterion(NamedTuple):
 
     @property
     def tracked(self) -> bool:
-        return bool(self.check or (self.id and self.status))
+        """Without a tag line a status is enough, since the item's state travels with it."""
+        return bool(self.check or (self.status and (self.id or not self.home.is_tag_line)))
 
     @property
     def queued(self) -> bool:
@@ -185,7 +207,7 @@ class Criterion(NamedTuple):
             to_judge = check.method in (BY_JUDGEMENT, BY_OUTPUT) and not (
                 check.ticked or self.judgement
             )
-            return to_judge or self.needs_architect or LOOK_NOW in self.flags
+            return to_judge or self.needs_architect or LOOK_NOW in self.flags or self.changed
         return self.status != ACCEPTED or not self.tracked or LOOK_NOW in self.flags or self.changed
 
     @property

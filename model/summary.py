@@ -7,7 +7,7 @@ from .errors import Problem
 from .state import LOOK_NOW, REVIEW
 
 # Bits of Row.marks.
-QUEUED, FLAGGED, WITH_AGENT, UNTRACKED, DISCUSSED, CHANGED = (1 << bit for bit in range(6))
+QUEUED, FLAGGED, WITH_AGENT, UNTRACKED, DISCUSSED, CHANGED, ASKING = (1 << bit for bit in range(7))
 
 UNTRACKED_LABEL, CHANGED_LABEL = "untracked", "changed"
 SEARCH_SEPARATOR = "\0"
@@ -49,6 +49,7 @@ def marks_of(criterion: Criterion) -> int:
         | UNTRACKED * (not criterion.tracked)
         | DISCUSSED * bool(criterion.notes)
         | CHANGED * criterion.changed
+        | ASKING * (not criterion.home.is_tag_line and bool(criterion.questions))
     )
 
 
@@ -65,7 +66,7 @@ def rows_of(document: Document) -> list[Row]:
     rows = []
     for position, (key, item) in enumerate(zip(document.keys(), document.criteria, strict=True)):
         label, marks = label_of(item), marks_of(item)
-        rows.append(Row(key, item.id, label, marks, item.title, item.line, position))
+        rows.append(Row(key, item.id, label, marks, item.caption, item.line, position))
     return rows
 
 

@@ -1,5 +1,6 @@
 """Chooses the parser for a file, and adds the checks that every format shares."""
 
+from ..model.conventions import in_criteria_folder, may_hold_specs
 from ..model.criterion import CHECKS, SCENARIOS, Criterion, Document
 from ..model.errors import Problem
 from ..model.state import STATUSES, tag_name
@@ -34,6 +35,10 @@ def parse_lines(source: str, lines: list[str], shelf: str = SCENARIOS) -> Docume
     else:
         layout = markdown.scan(source, lines)
         document = parse_markdown(source, lines, layout)
+        if not (document.criteria and in_criteria_folder(source)) or may_hold_specs(source):
+            from .specs import with_specs
+
+            document = with_specs(lines, layout, document)
         problems = [*layout.problems, *document.problems]
     for item in document.criteria:
         status = item.status

@@ -26,7 +26,7 @@ class Act(NamedTuple):
     role: str
     name: str
     change: Callable[[Located, Criterion], State]
-    gives_id: bool = False
+    needs_id: Callable[[Criterion], bool] = lambda _: False
     caution: Callable[[Project], str | None] = lambda _: None
 
 
@@ -99,12 +99,14 @@ def _apply_in(
     record: journal.Record,
     outcomes: list[Outcome],
 ) -> None:
-    unnamed = (not item.criterion.id for items in by_source.values() for item in items)
-    naming, warning = act.gives_id and any(unnamed), act.caution(project)
+    naming = any(act.needs_id(item.criterion) for items in by_source.values() for item in items)
+    warning = act.caution(project)
 
     def wanted(item: Located, now: Criterion, document: Document) -> State:
         state = act.change(item, now)
-        return state.with_id(free.next_for(now, document)) if naming and not now.id else state
+        return (
+            state.with_id(free.next_for(now, document)) if naming and act.needs_id(now) else state
+        )
 
     # IDs are unique across the project, so the whole of it is held while they are chosen.
     with folder_lock(project.root) if naming else nullcontext():

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from functools import cache
 
+from ..model.check import JUDGEMENT_TAGS
 from ..model.criterion import Criterion
 from ..model.errors import Refusal, UsageError
 from ..model.limits import NOTE_BYTES
@@ -102,7 +103,7 @@ def track(role: str, status: str = PROPOSED) -> Act:
     def tracked(_: Located, now: Criterion) -> State:
         return now.state if now.status else now.state.with_value("status", status)
 
-    return Act(role, "track", tracked, gives_id=True)
+    return Act(role, "track", tracked, lambda item: not item.id)
 
 
 def seal() -> Act:
@@ -117,20 +118,20 @@ def seal() -> Act:
 
 def _decision(name: str, values_in: Callable[[Project], dict[str, str]], note: Note | None) -> Act:
     def decided(seen: Located, now: Criterion) -> State:
-        if now.check:
-            raise Refusal(f"{now.place} is a check, not a scenario; use `criteria-review judge`")
         state, values = now.state, values_in(seen.project)
+        if now.check and not now.judgement:  # A fresh fingerprint must not revive a lapsed one.
+            state = state.without(*(f"{tag}:" for tag in JUDGEMENT_TAGS if tag != WORDING))
         for tag, value in values.items():
             state = state.with_value(tag, value)
         if values["status"] in SEALED:
             state = state.with_value(WORDING, now.fingerprint)
-        else:
+        elif not now.judgement:
             state = state.without(WORDING + ":")
         if note is None and now.notes != seen.criterion.notes:
             return state  # A question that arrived this instant keeps its flag until it is read.
         return _answered(state, note)
 
-    return Act(ARCHITECT, name, decided, gives_id=True)
+    return Act(ARCHITECT, name, decided, lambda item: not item.id and item.home.is_tag_line)
 
 
 def _answered(state: State, note: Note | None) -> State:

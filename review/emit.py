@@ -36,7 +36,7 @@ def collect(project: Project, remember: bool = True) -> Collected:
     selection, glossary = Selection.of(project), glossaries.load(project.root)
     found = Discovery(project).scan()
     # The Node tool's order: a folder's files and subfolders together, by name.
-    sources = sorted(filter(selection.reads, found.files), key=lambda source: source.split("/"))
+    sources = sorted(filter(selection.is_ours, found.files), key=lambda source: source.split("/"))
     faults = list(found.problems)
     scenarios: list[Emitted] = []
     untracked: list[Untracked] = []
@@ -76,7 +76,8 @@ def _read(
         if (known_version, known_signature) != (version, signature):
             document = read_document(project, source)
             problems = [problem for problem in document.problems if problem.rule not in _HARMLESS]
-            records = [(item.line, tuple(_emitted(item))) for item in document.criteria]
+            ours = (item for item in document.criteria if item.home.is_tag_line)
+            records = [(item.line, tuple(_emitted(item))) for item in ours]
         if not problems and is_settled(signature, now):
             kept[source] = signature, records
         faults += problems

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..model.check import KINDS
 from ..model.state import STATUSES
 from ..model.summary import (
+    ASKING,
     CHANGED,
     FLAGGED,
     QUEUED,
@@ -46,6 +47,7 @@ VIEWS = (
     EVERYTHING,
     LOOKING,
     _marked("changed", "Changed since acceptance", CHANGED),
+    _marked("questions", "Needs clarification", ASKING),
     WAITING,
     _marked("untracked", "Untracked", UNTRACKED),
     *map(labelled, STATUSES),

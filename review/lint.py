@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ..model.conventions import in_criteria_folder
 from ..model.criterion import CHECKS, Criterion, Document
 from ..model.errors import Problem
 from ..model.glossary import Glossary
 from ..workspace import glossary as glossaries
 from ..workspace.catalog import Catalog
-from ..workspace.discovery import Discovery, in_criteria_folder
+from ..workspace.discovery import Discovery
 from ..workspace.reading import read_document
 from ..workspace.registry import Project
 from .lint_checks import authoring_faults, item_faults

@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 
+from ..model.conventions import in_criteria_folder
 from ..model.criterion import Criterion
 from ..model.state import ACCEPTED, SEALED, VERIFIED
 from ..parsers.documents import parse_bytes
 from ..workspace import git
-from ..workspace.discovery import in_criteria_folder
 from ..workspace.registry import Project
 from .lint_rules import Fault
 

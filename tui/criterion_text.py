@@ -11,7 +11,9 @@ from ..review.transcript import GUTTER, HANG, TEXT, Line, transcript
 from .labels import tone_of
 from .tab import Detail
 
-_VALUE = re.compile(r'("[^"]{0,200}"|<[^<>\s][^<>]{0,60}>)')
+_NOTABLE = re.compile(
+    r'("[^"]{0,200}"|<[^<>\s][^<>]{0,60}>|`[^`]{1,200}`)|((?:SHALL|MUST)(?: NOT)?(?![A-Za-z]))'
+)
 _INTENT_TONES = {MISSING: "warning", INFERRED: "warning", SOURCED: "good"}
 _DOT = (" · ", "quiet")
 
@@ -36,14 +38,18 @@ def fact(name: str, *pieces: tuple[str, str]) -> Line:
 
 def opening(criterion: Criterion) -> Iterator[Line]:
     setting = criterion.setting
-    yield [(criterion.title or "(untitled)", "title")]
-    within = " › ".join(filter(None, (setting.feature, setting.rule)))
+    title = criterion.title if criterion.is_titled else setting.rule or setting.feature
+    yield [(title or "(untitled)", "title")]
+    within = " › ".join(name for name in (setting.feature, setting.rule) if name and name != title)
     yield [(criterion.place, "quiet"), *([_DOT, (within, "quiet")] if within else [])]
 
 
 def wording(criterion: Criterion) -> Iterator[Line]:
     for line in transcript(criterion):
         yield [piece for text, role in line for piece in _highlighted(text, role)]
+    for question in criterion.questions:
+        yield from ([], [("▎", "warning"), GUTTER, ("A question for you", "urgent")])
+        yield [("▎", "warning"), GUTTER, (question, "text")]
 
 
 def facts(criterion: Criterion, evidence: str | None = None) -> Iterator[Line]:
@@ -51,7 +57,8 @@ def facts(criterion: Criterion, evidence: str | None = None) -> Iterator[Line]:
     intent = [_DOT, (criterion.intent, "text")] if criterion.intent else []
     if (criterion.intent or "").lower().startswith(INFERRED):
         intent = [(intent[1][0][len(INFERRED) :], "text")] if kind == INFERRED else intent
-    yield fact("intent", (kind, _INTENT_TONES[kind]), *intent)
+    if criterion.intent or criterion.home.is_tag_line:  # Elsewhere the spec itself is the intent.
+        yield fact("intent", (kind, _INTENT_TONES[kind]), *intent)
     values = criterion.values
     if watched := " at ".join(filter(None, (values.get("verified"), values.get("commit")))):
         yield fact(
@@ -112,6 +119,7 @@ def first_steps(root: str) -> Detail:
 
 
 def _highlighted(text: str, role: str) -> Line:
-    if role != TEXT or not ('"' in text or "<" in text):
+    if role != TEXT or not text:
         return [(text, role)]
-    return [(part, "value" if n % 2 else role) for n, part in enumerate(_VALUE.split(text))]
+    roles = (role, "value", "keyword")
+    return [(part, roles[n % 3]) for n, part in enumerate(_NOTABLE.split(text)) if part]

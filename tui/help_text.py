@@ -11,6 +11,7 @@ _SIGNS = {
     "◆": "highlighted by an agent; esc clears it",
     "▶ ▷": "has a recording; has one that is only a guess",
     "✓": "selected for a bulk action; esc clears it",
+    "?": "its spec has a [NEEDS CLARIFICATION]",
     "✎": "has notes",
 }
 

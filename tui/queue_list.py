@@ -8,7 +8,7 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from ..model.summary import DISCUSSED
+from ..model.summary import ASKING, DISCUSSED
 from ..review.listing import Heading, Listed, Listing
 from ..review.transcript import Line
 from .drawing import clean, padded, shorten, spread, strip_of
@@ -81,7 +81,15 @@ class QueueList(ScrollView, can_focus=False, inherit_bindings=False):
         id_width = min(self._id_width, width * 2 // 5)
         name = _keeping_end(name or "·", id_width)
         pointed_at = row.key.lower() in self.highlighted
-        mark = "◆" if pointed_at else "✎" if row.marks & DISCUSSED else " "
+        mark = (
+            "◆"
+            if pointed_at
+            else "✎"
+            if row.marks & DISCUSSED
+            else "?"
+            if row.marks & ASKING
+            else " "
+        )
         if listed.identity in self.chosen:
             mark, pointed_at = "✓", True
         sign = [*(self._sign(listed) or [(" ", "text")]), (mark, "warning")]

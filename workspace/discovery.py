@@ -10,9 +10,7 @@ from ..model.limits import NESTING
 from ..writers.files import describe
 from . import git
 from .registry import Project
-from .selection import CRITERIA_FOLDERS as CRITERIA_FOLDERS
 from .selection import SUFFIXES, Selection, is_passed_over
-from .selection import in_criteria_folder as in_criteria_folder
 from .settings import PROJECT_FILE
 
 SETTLING_NANOSECONDS = 2_000_000_000

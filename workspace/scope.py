@@ -2,9 +2,10 @@
 
 import os
 
+from ..model.conventions import CRITERIA_FOLDERS
 from ..model.errors import Refusal, UsageError
 from . import locations, registry
-from .discovery import CRITERIA_FOLDERS, Discovery
+from .discovery import Discovery
 from .registry import Project
 from .settings import PROJECT_FILE, SHARED_FILE
 

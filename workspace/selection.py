@@ -1,16 +1,23 @@
-"""Which paths hold scenario documents: the usual folders, plus `sources`, minus `exclude`."""
+"""Which paths are read: our folders and other tools' places, plus `sources`, minus `exclude`."""
 
 import os
 from collections.abc import Iterable
 
-from ..model.criterion import CHECKS
+from ..model.conventions import (
+    DOT_FOLDERS,
+    holds_scenarios,
+    in_criteria_folder,
+    is_history,
+    may_hold_specs,
+    owner_of,
+)
+from ..model.criterion import CHECKS, SCENARIOS
 from ..model.errors import Refusal
 from ..model.globs import Globs, fault_in
 from . import settings
 from .datafiles import line_of, read_text
 from .registry import Project
 
-CRITERIA_FOLDERS = ("acceptance", "ui-qa")
 SUFFIXES = (".md", ".feature")
 
 _PASSED_OVER = frozenset(
@@ -19,10 +26,6 @@ _PASSED_OVER = frozenset(
         *("__azurite__", "__azurite_test__", "__pycache__"),
     )
 )
-
-
-def in_criteria_folder(source: str) -> bool:
-    return any(part in CRITERIA_FOLDERS for part in source.lower().split("/")[:-1])
 
 
 def is_passed_over(name: str) -> bool:
@@ -34,8 +37,13 @@ class Selection:
     """A folder is given with its final slash, and the root as the empty string."""
 
     def __init__(
-        self, only: tuple[str, ...], sources: Iterable[str] = (), exclude: Iterable[str] = ()
+        self,
+        only: tuple[str, ...],
+        sources: Iterable[str] = (),
+        exclude: Iterable[str] = (),
+        shelf: str = SCENARIOS,
     ) -> None:
+        self._shelf = shelf
         self._only = only
         self._starts = ["" if start == "." else start + "/" for start in only]
         self.sources = tuple(sources)
@@ -51,14 +59,35 @@ class Selection:
                     line = line_of(read_text(path) or "", key)
                     raise Refusal(f"{path}:{line}: {glob!r} in {key} {fault}")
         if project.shelf == CHECKS:  # A checklist has no fixed place.
-            return cls(project.only or (".",), (), chosen.get("exclude", ()))
+            return cls(project.only or (".",), (), chosen.get("exclude", ()), CHECKS)
         return cls(project.only, chosen.get("sources", ()), chosen.get("exclude", ()))
 
     def reads(self, source: str) -> bool:
         folder, slash, name = source.rpartition("/")
         return source in self._only or bool(self.documents_in(folder + slash, [name]))
 
+    def is_ours(self, source: str) -> bool:
+        """Say whether a file is read for some reason other than lying in another tool's place."""
+        folder, slash, name = source.rpartition("/")
+        return source in self._only or bool(self._own_documents_in(folder + slash, [name]))
+
     def documents_in(self, folder: str, names: list[str]) -> list[str]:
+        paths = self._own_documents_in(folder, names)
+        if not may_hold_specs(folder) and "_bmad" not in folder:
+            return paths
+        owned = [
+            path
+            for path in (folder + name for name in names if not is_passed_over(name))
+            if owner_of(path)
+            and self._is_in_plain_view(folder, DOT_FOLDERS)
+            and not self._excludes(path)
+        ]
+        if self._shelf == CHECKS:  # What the Scenarios queue has is not listed twice.
+            every = dict.fromkeys((*paths, *owned))
+            return [path for path in every if not (holds_scenarios(path) or is_history(path))]
+        return list(dict.fromkeys((*paths, *filter(holds_scenarios, owned))))
+
+    def _own_documents_in(self, folder: str, names: list[str]) -> list[str]:
         paths = []
         whole = self.reads_all_of(folder)
         if whole or self._has_sources_below(folder):
@@ -80,11 +109,15 @@ class Selection:
     def entered_in(self, folder: str, names: list[str]) -> list[str]:
         """Give the subfolders that are worth looking into."""
         if not (self._sources or self._exclude):
-            return [f"{folder}{name}/" for name in names if not is_passed_over(name)]
+            return [
+                f"{folder}{name}/"
+                for name in names
+                if name in DOT_FOLDERS or not is_passed_over(name)
+            ]
         return [
             path
             for path in (f"{folder}{name}/" for name in names)
-            if (self._is_in_plain_view(path) and not self._excludes(path))
+            if (self._is_in_plain_view(path, DOT_FOLDERS) and not self._excludes(path))
             or self._has_sources_below(path)
         ]
 
@@ -103,10 +136,12 @@ class Selection:
             and not self._excludes(folder)
         )
 
-    def _is_in_plain_view(self, folder: str) -> bool:
+    def _is_in_plain_view(self, folder: str, allowed: tuple[str, ...] = ()) -> bool:
         return any(
             folder.startswith(start)
-            and not any(map(is_passed_over, folder[len(start) :].split("/")))
+            and not any(
+                is_passed_over(n) for n in folder[len(start) :].split("/") if n not in allowed
+            )
             for start in self._starts or [""]
         )
 

@@ -1,0 +1,58 @@
+"""A spec as a run of sections, each with the headings above it."""
+
+import re
+from typing import NamedTuple
+
+from .inline import without_state
+from .markdown import BULLET, Fence, Layout, heading_of
+
+_NUMBERING = re.compile(r"\d+(?:\.\d+)*|\(Priority:[^)]*\)")
+
+
+class Section(NamedTuple):
+    """`rows` are its own live rows, up to the next heading. The part above any has level 0."""
+
+    level: int
+    title: str
+    row: int
+    rows: list[int]
+    fences: list[Fence]
+    parent: "Section | None"
+
+    @property
+    def name(self) -> str:
+        """Give the title without what changes when its owner renumbers."""
+        return " ".join(_NUMBERING.sub("", self.title).split())
+
+
+def sections_of(layout: Layout) -> list[Section]:
+    sections = [Section(0, "", -1, [], [], None)]
+    for block in layout.blocks:
+        if isinstance(block, Fence):
+            sections[-1].fences.append(block)
+        elif isinstance(block, int):
+            line = layout.lines[block]
+            heading = (
+                heading_of(without_state(line).strip()) if line.lstrip(" ")[:1] == "#" else None
+            )
+            if heading is None:
+                sections[-1].rows.append(block)
+                continue
+            parent = sections[-1]
+            while parent.parent and parent.level >= heading[0]:
+                parent = parent.parent
+            sections.append(Section(*heading, block, [], [], parent))
+    return sections
+
+
+def paragraphs(layout: Layout, rows: list[int]) -> list[str]:
+    """Join wrapped lines, for showing as context."""
+    texts: list[list[str]] = []
+    last = -2
+    for row in rows:
+        text = without_state(layout.lines[row]).strip()
+        if row != last + 1 or BULLET.match(text) or text.startswith(("**", "|")):
+            texts.append([])
+        texts[-1].append(text.replace("**", ""))
+        last = row
+    return [joined for parts in texts if (joined := " ".join(parts)).strip("-*_ ")]

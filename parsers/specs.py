@@ -1,0 +1,38 @@
+"""Reads the specs of other tools, beside whatever Gherkin the same file holds."""
+
+from ..model.conventions import holds_scenarios, in_criteria_folder, owner_of
+from ..model.criterion import Criterion, Document
+from . import listed_specs, openspec
+from .inline import InlineStates
+from .markdown import Layout
+from .spec_outline import sections_of
+
+
+def with_specs(lines: list[str], layout: Layout, gherkin: Document) -> Document:
+    """Give the document with these criteria too. In our own folders, Gherkin comes first."""
+    source = gherkin.source
+    if gherkin.criteria and in_criteria_folder(source) and not holds_scenarios(source):
+        return gherkin
+    sections, states = sections_of(layout), InlineStates(source, lines, layout)
+    if owner_of(source) == "OpenSpec" or openspec.looks_like_openspec(sections):
+        found = openspec.criteria_in(source, layout, sections, states)
+        others = [
+            item for item in gherkin.criteria if item.state.tags and item.home.style == "bare"
+        ]
+    else:
+        found = listed_specs.criteria_in(source, layout, sections, states, holds_scenarios(source))
+        if gherkin.criteria and not holds_scenarios(source) and len(found) <= len(gherkin.criteria):
+            return gherkin
+        starts = {item.line for item in found}
+        others = [item for item in gherkin.criteria if not _overlaps(item, starts)]
+    if not found and owner_of(source) != "OpenSpec":
+        return gherkin
+    criteria = sorted([*found, *others], key=lambda item: item.line)
+    problems = (*states.unclaimed(), *(gherkin.problems if others else ()))
+    return Document(source, tuple(criteria), problems)
+
+
+def _overlaps(item: Criterion, starts: set[int]) -> bool:
+    """A label above bold steps reads as a Gherkin title too. Those steps are counted already."""
+    reach = range(item.line, item.line + 2 * len(item.wording.body) + 1)
+    return item.home.style == "marked" and not item.state.tags and not starts.isdisjoint(reach)
