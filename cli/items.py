@@ -127,7 +127,7 @@ def say_item(item: Located, more_facts: dict[str, str] | None = None) -> None:
     if criterion.check:
         facts = {"project": item.project.name, **_check_facts(criterion, criterion.check)}
     facts |= more_facts or {}
-    say((item.key, BOLD), "  ", one_line(criterion.title))
+    say((item.key, BOLD), "  ", one_line(criterion.caption))
     for name, fact in facts.items():
         if fact:
             say((f"  {name:<10}", DIM), one_line(fact))

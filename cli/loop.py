@@ -160,7 +160,12 @@ def _backlog_items(arguments: Namespace) -> tuple[str, list[str]]:
 
 def _say_discussion(item: Located, standing: str) -> None:
     criterion = shown(item)
-    say((item.key, BOLD), "  ", one_line(criterion.title), (standing and f"  [{standing}]", YELLOW))
+    say(
+        (item.key, BOLD),
+        "  ",
+        one_line(criterion.caption),
+        (standing and f"  [{standing}]", YELLOW),
+    )
     facts = (item.project.name, criterion.place, criterion.status, f"token {criterion.state.token}")
     say(("  " + " · ".join(filter(None, facts)), DIM))
     for note in criterion.notes:

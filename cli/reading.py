@@ -140,7 +140,7 @@ def _say_queue(
             say("\n", (one_line(heading := document), BOLD))
         flags = f"  [{flags_of(criterion)}]" if criterion.flags else ""
         label = f"  {label_of(criterion):<9}  "
-        say(f"  {item.key:<{width}}", (label, DIM), one_line(criterion.title), (flags, YELLOW))
+        say(f"  {item.key:<{width}}", (label, DIM), one_line(criterion.caption), (flags, YELLOW))
 
 
 @command(

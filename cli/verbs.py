@@ -116,6 +116,7 @@ SECTIONS = {
         Verb("restart", ANYONE, "steering:restart", "reopen them all, keeping drafts"),
     ),
     "Set up": (
+        Verb("init", ANYONE, "starting:init", "say what there is to review, or start a document"),
         Verb("here", ANYONE, "projects:here", "register this tree, and show it in a workstation"),
         Verb("add", ANYONE, "projects:add", "register a project"),
         Verb("remove", ANYONE, "projects:remove", "forget a project"),

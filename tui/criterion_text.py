@@ -112,7 +112,9 @@ def first_steps(root: str) -> Detail:
         *([("  ▎ ", "border"), GUTTER, *line] for line in example),
         [],
         [("Any .md or .feature file below acceptance/ or ui-qa/ is read.", "quiet")],
-        [("criteria-review open PATH", "value"), (" reads others.", "quiet")],
+        [("So are spec-kit, OpenSpec, Kiro, BMAD and features/ files.", "quiet")],
+        [("criteria-review init", "value"), (" writes an example for you.", "quiet")],
+        [("criteria-review open PATH", "value"), (" reads any file.", "quiet")],
         [("criteria-review demo", "value"), (" opens an example project.", "quiet")],
     ]
     return Detail([("Getting started", "title")], lines)
