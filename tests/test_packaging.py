@@ -34,7 +34,7 @@ def product_files(tree):
     return {
         f"criteria_review/{path.as_posix()}"
         for path in files
-        if not path.is_relative_to("examples/recordings")
+        if (path.parts[0] != "examples" or path.parts[1] == "storefront")
         and (path.parts[0] not in NOT_SHIPPED if len(path.parts) > 1 else path.suffix == ".py")
     } | {
         f"criteria_review/{path.as_posix()}"
