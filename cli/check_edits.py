@@ -4,6 +4,7 @@ import os
 from argparse import Namespace
 
 from ..model.check import KINDS, TEST
+from ..model.criterion import CHECKS
 from ..model.errors import Refusal
 from ..review import check_edits
 from ..review.lookup import Located, locate_all
@@ -25,7 +26,7 @@ from .output import say, say_json, warn
     examples=("tick docs/export.md:12", "tick docs/export.md:12 --off"),
 )
 def tick(arguments: Namespace) -> None:
-    item = item_of(arguments, writing=True)
+    item = item_of(arguments, writing=True, prefer=CHECKS)
     criterion = item.criterion
     if criterion.check is None or criterion.check.mark is None:
         raise Refusal(f"{criterion.place}: this item has no checkbox; name one that has")
@@ -44,7 +45,7 @@ def tick(arguments: Namespace) -> None:
     examples=("retype docs/export.md:12 review",),
 )
 def retype(arguments: Namespace) -> None:
-    item = item_of(arguments, writing=True)
+    item = item_of(arguments, writing=True, prefer=CHECKS)
     now = check_edits.retype(item, arguments.kind, current_role())
     _report(arguments, now, now != item, f"retyped as {arguments.kind}")
     _warn_of_no_command(now)

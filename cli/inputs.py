@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 
+from ..model.criterion import SCENARIOS
 from ..model.errors import Refusal
 from ..model.limits import DOCUMENT_BYTES
 from ..review.lookup import Finder, Located
@@ -28,8 +29,8 @@ def finder_of(arguments: Namespace, writing: bool = False) -> Finder:
     return Finder(Scope(arguments.project), projects_of(arguments, writing))
 
 
-def item_of(arguments: Namespace, writing: bool = False) -> Located:
-    item = finder_of(arguments, writing).find(arguments.item)
+def item_of(arguments: Namespace, writing: bool = False, prefer: str = SCENARIOS) -> Located:
+    item = finder_of(arguments, writing).find(arguments.item, prefer)
     expected, actual = getattr(arguments, "expect", None), item.criterion
     if expected is not None and expected.lower() != actual.fingerprint:
         raise Refusal(

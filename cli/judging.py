@@ -4,6 +4,7 @@ import os
 from argparse import Namespace
 
 from ..model.check import VERDICTS
+from ..model.criterion import CHECKS
 from ..model.errors import Refusal
 from ..review import judging
 from ..review.acts import apply
@@ -38,7 +39,7 @@ def judge(arguments: Namespace) -> None:
         judged = judging.judge_standard(project, source, name, *said, arguments.expect)
         _report_standard(arguments, source, judged)
         return
-    outcome = apply(judging.judge(*said), item_of(arguments, writing=True))
+    outcome = apply(judging.judge(*said), item_of(arguments, writing=True, prefer=CHECKS))
     if arguments.json:
         say_json({"ok": True, "written": outcome.changed, **item_json(outcome.item)})
     else:

@@ -15,7 +15,7 @@ from ..model.check import (
 )
 from ..model.criterion import CHECKS, Criterion
 from ..model.errors import Refusal, UsageError
-from ..model.state import AGENT, LOOK_NOW, WORDING, State
+from ..model.state import AGENT, LOOK_NOW, SEALED, WORDING, State
 from ..parsers.sidecar import Entries
 from ..verify import standards
 from ..workspace import journal, sidecars
@@ -140,6 +140,11 @@ def _require_judgeable(item: Criterion, given: Judgement) -> None:
     if check.method in (BY_EXIT, BY_PATH):
         means = "its command's exit code" if check.method == BY_EXIT else "whether its path exists"
         raise Refusal(f"{place} is settled by {means}; use `criteria-review check`")
+    # A judgement stamps the same @wording tag that an acceptance is held to.
+    if item.status in SEALED and item.seal != item.fingerprint:
+        fault = "was reworded since it was" if item.changed else "has no @wording, though it is"
+        remedy = "the architect must `criteria-review accept` or `reject` it before it is judged"
+        raise Refusal(f"{place} {fault} {item.status}; {remedy}")
     if verdict == WAIVED and check.method != BY_PERSON:
         raise Refusal(f"{place}: only a manual item can be waived; judge it met, unmet or needs-po")
     if not is_agents(given):

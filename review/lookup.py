@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..model.criterion import SHELVES, Criterion, Document
+from ..model.criterion import SCENARIOS, SHELVES, Criterion, Document
 from ..model.errors import Refusal
 from ..workspace import journal
 from ..workspace.catalog import Catalog
@@ -67,13 +67,14 @@ class Finder:
             self._catalogs[project] = Catalog.open(project)
         return self._catalogs[project]
 
-    def find(self, name: str) -> Located:
-        """Resolve an ID, a key or `path:line` to exactly one item."""
+    def find(self, name: str, prefer: str = SCENARIOS) -> Located:
+        """Resolve an ID, a key or `path:line` to exactly one item. `prefer` names a shelf."""
+        shelves: list[str] = sorted(SHELVES, key=lambda shelf: shelf != prefer)
         path, _, line = name.rpartition(":")
         if path and line.isascii() and line.isdigit():
-            return _only(name, _at_line(self.scope, self.projects, path, int(line[:12])))
+            return _only(name, _at_line(self.scope, self.projects, path, int(line[:12]), shelves))
         key = name.strip().removeprefix("@")
-        for shelf in SHELVES:
+        for shelf in shelves:
             catalogs = [self.catalog(project._replace(shelf=shelf)) for project in self.projects]
             if matches := [item for catalog in catalogs for item in with_key(catalog, key)]:
                 return _only(name, matches)
@@ -107,7 +108,9 @@ def with_key(catalog: Catalog, key: str) -> list[Located]:
     return found
 
 
-def _at_line(scope: Scope, projects: list[Project], path: str, line: int) -> list[Located]:
+def _at_line(
+    scope: Scope, projects: list[Project], path: str, line: int, shelves: list[str]
+) -> list[Located]:
     places = [(project, os.path.normpath(path)) for project in projects]
     places = [place for place in places if os.path.isfile(place[0].path(place[1]))]
     if os.path.isfile(path):
@@ -117,7 +120,7 @@ def _at_line(scope: Scope, projects: list[Project], path: str, line: int) -> lis
     if not places:
         raise Refusal(f"{path} is not a file; give a path from here or from the project's root")
     places = [
-        (shelved, source) for project, source in places for shelved in on_every_shelf([project])
+        (project._replace(shelf=shelf), source) for shelf in shelves for project, source in places
     ]
     documents = [(project, read_document(project, source)) for project, source in places]
     items = [item for project, document in documents for item in locate_all(project, document)]

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ..model.check import BY_PERSON
 from ..model.criterion import Criterion
 from ..model.text import age
+from ..review.lookup import Located
 from ..review.transcript import GUTTER, Line
 from ..verify.checks import Result
 from ..workspace.results import Remembered
@@ -41,6 +42,15 @@ def wording(criterion: Criterion) -> Iterator[Line]:
     yield [*box, *((part, "value" if n % 2 else "title") for n, part in enumerate(parts))]
     yield from ([("    ", "text"), ("", "hang"), (text, "text")] for text in criterion.description)
     yield [(" · ".join(filter(None, (criterion.place, criterion.heading))), "quiet")]
+
+
+def acceptance(item: Located) -> Iterator[Line]:
+    criterion = item.criterion
+    if criterion.changed:
+        command = f"criteria-review accept {item.key}"
+        yield fact("status", (command, "value"), (" approves the new words", "text"))
+    elif criterion.status:
+        yield fact("status", (criterion.status, "text"))
 
 
 def standing(criterion: Criterion, result: Result, tone: str) -> Iterator[Line]:

@@ -5,6 +5,7 @@ from functools import partial
 
 from ..model.check import BY_EXIT, BY_PATH, CHECKLIST
 from ..model.criterion import CHECKS
+from ..model.summary import CHANGED_LABEL
 from ..review import filters
 from ..review.arrangement import Arrangement
 from ..review.check_runs import load_unit, verdict_of
@@ -16,7 +17,7 @@ from ..verify.runner import Ran
 from ..workspace import results
 from ..workspace.registry import Project
 from ..workspace.results import Remembered
-from . import check_detail, criterion_text
+from . import check_detail, criterion_text, scenario_detail
 from .checking import Checking
 from .criteria_tab import CriteriaTab
 from .labels import tone_of
@@ -73,12 +74,23 @@ class ChecksTab(CriteriaTab):
         if item is None or item.criterion.check is None:
             return super().shown_row(listed)
         check = item.criterion.check
-        return f"[{check.mark or '-'}] {check.kind}", self._assessed(item)[3], check.body
+        word = CHANGED_LABEL if item.criterion.changed else self._assessed(item)[3]
+        return f"[{check.mark or '-'}] {check.kind}", word, check.body
 
     def describe_item(self, item: Located, listed: Listed) -> Detail:
         criterion, root = item.criterion, item.project.root
         command, remembered, result, word = self._assessed(item)
-        lines = [*check_detail.wording(criterion), *criterion_text.discussion(criterion.notes), []]
+        background = None
+        if scenario_detail.has_background(criterion):
+            past = item.path, item.key, criterion.wording, criterion.state
+            background = self._slow.get("past", past, partial(scenario_detail.background_of, item))
+        lines = [
+            *(background.above if background else ()),
+            *check_detail.wording(criterion),
+            *criterion_text.discussion(criterion.notes),
+            [],
+            *check_detail.acceptance(item),
+        ]
         if command:
             lines.append(criterion_text.fact("command", (command, "value")))
         if word == "running":
