@@ -5,6 +5,7 @@ import re
 CRITERIA_FOLDERS = ("acceptance", "ui-qa")
 DOT_FOLDERS = (".kiro", ".backlog")
 """Entered although their names start with a dot."""
+BACKLOG_CONFIG = "backlog.config.yml"
 
 _PLACES = {
     "OpenSpec": r"openspec/(?:specs|changes/[^/]+/specs)/.+/spec\.md",
@@ -16,7 +17,7 @@ _PLACES = {
     "Backlog.md": r"\.?backlog/tasks/.+\.md",
 }
 _ANY_PLACE = "(?i)(?:^|/)(?:" + "|".join(f"({pattern})" for pattern in _PLACES.values()) + ")$"
-_HINTS = ("specs/", "_bmad-output/", "docs/", "features/", "backlog/")
+_HINTS = ("specs/", "openspec/", "_bmad-output/", "docs/", "features/", "backlog/")
 _HISTORY = (
     r"(?i)(?:^|/)(?:openspec/(?:changes/archive|schemas)|\.?backlog/(?:archive|completed|drafts)"
     r"|(?:specs|stories|_bmad-output(?:/[^/]+)?)/(?:_?archived?|_?templates?)|_bmad)/"
@@ -41,6 +42,13 @@ def owner_of(source: str) -> str | None:
     """Name the tool whose conventional place this is."""
     match = may_hold_specs(source) and re.search(_ANY_PLACE, source)
     return list(_PLACES)[(match.lastindex or 1) - 1] if match and not is_history(source) else None
+
+
+def backlog_folder_in(config: str) -> str:
+    """Give the folder that Backlog.md's settings name, with its final slash, or else nothing."""
+    match = re.search(r"""(?m)^backlog_directory:[ \t]*["']?([^"'#\r\n]+)""", config)
+    names = match[1].strip().replace("\\", "/").split("/") if match else ()
+    return "".join(name + "/" for name in names if name not in ("", "."))
 
 
 def holds_scenarios(source: str) -> bool:

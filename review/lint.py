@@ -17,7 +17,7 @@ from .lint_checks import authoring_faults, item_faults
 from .lint_history import change_faults, commit_faults, names_a_commit
 from .lint_layout import layout_faults
 from .lint_rules import ERROR, OFF, RULES, WARNING, Fault, Finding, Levels, graded, levels_of
-from .lint_scenario import scenario_faults
+from .lint_scenario import question_faults, scenario_faults, seal_faults
 from .lookup import Located
 from .terms import term_faults
 
@@ -37,7 +37,8 @@ class Report(NamedTuple):
 def findings_of(item: Located, levels: Levels) -> list[Finding]:
     """Apply the rules that need neither git nor the rest of the document. Errors come first."""
     if item.criterion.check:
-        return list(_graded(((item.criterion, f) for f in item_faults(item.criterion)), levels))
+        faults = (*seal_faults(item.criterion), *item_faults(item.criterion))
+        return list(_graded(((item.criterion, fault) for fault in faults), levels))
     glossary, _ = glossaries.load_to_read(item.project.root)
     findings = _scenario_findings(item.criterion, item.project.root, levels, glossary)
     return sorted(findings, key=lambda finding: finding.level != ERROR)
@@ -114,11 +115,12 @@ def _check_documents(project: Project) -> Iterator[Document]:
 
 
 def _check_findings(document: Document, levels: Levels) -> Iterator[Finding]:
-    """These documents are in other tools' formats, so only a setting makes a flaw an error."""
+    """These documents are in other tools' formats, so a flaw of form is only a warning."""
     for finding in graded(document.problems, levels):
         is_chosen = finding.rule in RULES and RULES[finding.rule].level != ERROR
         yield finding if is_chosen else finding._replace(level=WARNING)
-    yield from _graded(authoring_faults(document), levels)
+    yield from _graded(((i, fault) for i in document.criteria for fault in seal_faults(i)), levels)
+    yield from _graded((*authoring_faults(document), *question_faults(document)), levels)
 
 
 def _may_hold(source: str) -> bool:
@@ -134,13 +136,15 @@ def _document_findings(
         yield from graded([problem], levels, ids.get(problem.line))
     for item in document.criteria:
         yield from _scenario_findings(item, project.root, levels, glossary)
+    yield from _graded(question_faults(document), levels)
     yield from _graded(layout_faults(document, project.path(document.source)), levels)
 
 
 def _scenario_findings(
     item: Criterion, root: str, levels: Levels, glossary: Glossary
 ) -> Iterator[Finding]:
-    faults = (*scenario_faults(item, root), *term_faults(item, glossary))
+    terms = term_faults(item, glossary) if item.home.is_tag_line else ()
+    faults = (*scenario_faults(item, root), *terms)
     return _graded(((item, fault) for fault in faults), levels)
 
 

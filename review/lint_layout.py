@@ -18,7 +18,7 @@ _ALTERNATIVES = re.compile(r"[,/()]| or ")
 
 def layout_faults(document: Document, path: str) -> Iterator[tuple[Criterion, Fault]]:
     """Check tracked scenarios only: a document that has none does not claim to be in our form."""
-    tracked = [item for item in document.criteria if item.tracked]
+    tracked = [item for item in document.criteria if item.tracked and item.home.is_tag_line]
     if homeless := [item for item in tracked if item.setting.feature is None]:
         yield homeless[0], ("no-feature", "no Feature stands above this; add a `Feature:` heading")
     is_markdown = not document.source.lower().endswith((".feature", ".feature.md"))

@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Iterator
 
-from ..model.criterion import ACTION, OUTCOME, Criterion
+from ..model.criterion import ACTION, OUTCOME, Criterion, Document
 from ..model.state import FLAGS, SEALED, VERIFIED, tag_name
 from ..verify.vagueness import vague_words
 from .lint_intent import intent_faults
@@ -29,27 +29,47 @@ _ENGINEERING = re.compile(
 
 
 def scenario_faults(item: Criterion, root: str) -> Iterator[Fault]:
+    yield from seal_faults(item)
     yield from _tag_faults(item)
     yield from _evidence_faults(item)
-    yield from _step_faults(item)
+    if not _is_free_text(item):
+        yield from _step_faults(item)
     yield from _wording_faults(item)
-    yield from intent_faults(item, root)
+    if item.home.is_tag_line:  # In another tool's format, the spec itself is the intent.
+        yield from _form_faults(item)
+        yield from intent_faults(item, root)
 
 
-def _tag_faults(item: Criterion) -> Iterator[Fault]:
+def seal_faults(item: Criterion) -> Iterator[Fault]:
     if item.changed:
         remedy = "restore it, or have the architect review the new words"
         yield "changed", f"the wording has changed since it was {item.status}; {remedy}"
     elif item.status in SEALED and not item.seal:
         fault = f"{item.status} with no @wording, so a rewording would go unseen"
-        yield "unsealed", f"{fault}; run `criteria-review seal`"
+        yield "unsealed", f"{fault}; run `criteria-review {'accept' if item.check else 'seal'}`"
+
+
+def question_faults(document: Document) -> Iterator[tuple[Criterion, Fault]]:
+    """A question in the context bears on many criteria, and is reported at the first."""
+    first: dict[str, Criterion] = {}
+    for item in document.criteria:
+        for question in item.questions:
+            first.setdefault(question, item)
+    for question, item in first.items():
+        yield item, ("needs-clarification", f'"{question}" is open; put the answer in its place')
+
+
+def _tag_faults(item: Criterion) -> Iterator[Fault]:
+    if len(item.flags) == len(FLAGS):
+        yield "both-flags", "@looknow and @review hand it to both sides; delete one"
+
+
+def _form_faults(item: Criterion) -> Iterator[Fault]:
     if not item.tracked:
         lacks = "status" if item.id else "ID" if item.status else "ID or status"
         yield "untracked", f"this scenario has no {lacks}; run `criteria-review track`"
     elif not _ID_SHAPE.fullmatch(item.id or ""):
         yield "id-shape", f"{item.id} is not shaped AREA-THING-NNN, as CART-MERGE-002 is"
-    if len(item.flags) == len(FLAGS):
-        yield "both-flags", "@looknow and @review hand it to both sides; delete one"
     tags = (tag for tag in item.state.tags if tag_name(tag) == "persona:")
     if len({tag.partition(":")[2].strip().lower() for tag in tags}) > 1 or re.search(
         "[,;]", item.persona or ""
@@ -75,6 +95,14 @@ def _date_in(text: str) -> datetime.date | None:
         return datetime.datetime.fromisoformat(text).date() if _DATE.match(text) else None
     except ValueError:
         return None
+
+
+def _is_free_text(item: Criterion) -> bool:
+    """Other tools allow any sentence. Only one that sets out as steps is held to them."""
+    if item.home.is_tag_line or (item.is_titled and not item.wording.body):
+        return False
+    has_action = any(step.phase == ACTION for step in item.steps)
+    return not (has_action and (item.is_titled or "given" in item.steps[0].keyword.lower()))
 
 
 def _step_faults(item: Criterion) -> Iterator[Fault]:

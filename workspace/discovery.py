@@ -68,7 +68,7 @@ class Discovery:
         for start in self.project.only or (".",):
             if os.path.isdir(self._prefix + start) or not self.project.only:
                 self._walk("" if start == "." else start + "/")
-            else:
+            elif self._selection.takes_named(start):
                 found.folders.append(os.path.dirname(self._prefix + start))
                 self._add_file(start)
         direct = len(found.files)

@@ -4,7 +4,9 @@ import os
 from collections.abc import Iterable
 
 from ..model.conventions import (
+    BACKLOG_CONFIG,
     DOT_FOLDERS,
+    backlog_folder_in,
     holds_scenarios,
     in_criteria_folder,
     is_history,
@@ -33,6 +35,13 @@ def is_passed_over(name: str) -> bool:
     return name.startswith(".") or name in _PASSED_OVER or name.lower() == "readme.md"
 
 
+def _backlog_folder(root: str) -> str:
+    try:
+        return backlog_folder_in(read_text(os.path.join(root, BACKLOG_CONFIG)) or "")
+    except Refusal:
+        return ""  # Its owner cannot read it either.
+
+
 class Selection:
     """A folder is given with its final slash, and the root as the empty string."""
 
@@ -42,7 +51,10 @@ class Selection:
         sources: Iterable[str] = (),
         exclude: Iterable[str] = (),
         shelf: str = SCENARIOS,
+        backlog: str = "",
     ) -> None:
+        self._backlog = backlog
+        self._allowed = (*DOT_FOLDERS, *backlog.split("/")[:-1])
         self._shelf = shelf
         self._only = only
         self._starts = ["" if start == "." else start + "/" for start in only]
@@ -59,7 +71,8 @@ class Selection:
                     line = line_of(read_text(path) or "", key)
                     raise Refusal(f"{path}:{line}: {glob!r} in {key} {fault}")
         if project.shelf == CHECKS:  # A checklist has no fixed place.
-            return cls(project.only or (".",), (), chosen.get("exclude", ()), CHECKS)
+            backlog = _backlog_folder(project.root)
+            return cls(project.only or (".",), (), chosen.get("exclude", ()), CHECKS, backlog)
         return cls(project.only, chosen.get("sources", ()), chosen.get("exclude", ()))
 
     def reads(self, source: str) -> bool:
@@ -73,19 +86,37 @@ class Selection:
 
     def documents_in(self, folder: str, names: list[str]) -> list[str]:
         paths = self._own_documents_in(folder, names)
-        if not may_hold_specs(folder) and "_bmad" not in folder:
+        if not may_hold_specs(self._as_usual(folder)) and "_bmad" not in folder:
             return paths
         owned = [
             path
             for path in (folder + name for name in names if not is_passed_over(name))
-            if owner_of(path)
-            and self._is_in_plain_view(folder, DOT_FOLDERS)
+            if owner_of(self._as_usual(path))
+            and self._is_in_plain_view(folder, self._allowed)
             and not self._excludes(path)
         ]
+        if self._only:
+            paths = [path for path in paths if not self._is_history(path)]
         if self._shelf == CHECKS:  # What the Scenarios queue has is not listed twice.
             every = dict.fromkeys((*paths, *owned))
-            return [path for path in every if not (holds_scenarios(path) or is_history(path))]
+            return [path for path in every if not holds_scenarios(path)]
         return list(dict.fromkeys((*paths, *filter(holds_scenarios, owned))))
+
+    def takes_named(self, source: str) -> bool:
+        """A file that is named is read, though not on both shelves."""
+        return self._shelf != CHECKS or not holds_scenarios(source)
+
+    def _as_usual(self, path: str) -> str:
+        """Give the path that this would have if Backlog.md's folder had its usual name."""
+        moved = self._backlog and path.startswith(self._backlog)
+        return "backlog/" + path.removeprefix(self._backlog) if moved else path
+
+    def _is_history(self, path: str) -> bool:
+        """An archive is read when it is itself asked for."""
+        named = (start for start in self._starts if path.startswith(start))
+        return is_history(self._as_usual(path)) and not (
+            self._sources.matches(path) or any(is_history(self._as_usual(s)) for s in named)
+        )
 
     def _own_documents_in(self, folder: str, names: list[str]) -> list[str]:
         paths = []
@@ -112,12 +143,12 @@ class Selection:
             return [
                 f"{folder}{name}/"
                 for name in names
-                if name in DOT_FOLDERS or not is_passed_over(name)
+                if name in self._allowed or not is_passed_over(name)
             ]
         return [
             path
             for path in (f"{folder}{name}/" for name in names)
-            if (self._is_in_plain_view(path, DOT_FOLDERS) and not self._excludes(path))
+            if (self._is_in_plain_view(path, self._allowed) and not self._excludes(path))
             or self._has_sources_below(path)
         ]
 
