@@ -70,6 +70,7 @@ _TABLE = (
     Rule("code-as-intent", WARNING, "W11", "Intent cites only code, and does not say inferred"),
     Rule("no-then", WARNING, "W13", "A scenario has no Then step"),
     Rule("vague", WARNING, "W13", "A word such as `fast` stands where a measure should"),
+    Rule("needs-clarification", WARNING, "", "A `[NEEDS CLARIFICATION]` is still unanswered"),
     Rule("technical-wording", WARNING, "W12", "A route, status code, selector or SQL is named"),
     Rule("engineering-concern", WARNING, "W15", "A race, deadlock or partial write is named"),
     Rule("unknown-term", ERROR, "W17", "A marker names no term or form of the glossary"),
