@@ -9,7 +9,7 @@ BACKLOG_CONFIG = "backlog.config.yml"
 
 _PLACES = {
     "OpenSpec": r"openspec/(?:specs|changes/[^/]+/specs)/.+/spec\.md",
-    "Kiro": r"\.kiro/specs/(?:[^/]+/)+requirements\.md",
+    "Kiro": r"\.kiro/specs/(?:[^/]+/)+(?:requirements|bugfix)\.md",
     "spec-kit": r"(?:[\w-]+-)?specs/[^/]+/spec\.md",
     "BMAD": r"_bmad-output/(?:.+/)?(?:[^/]*epic[^/]*|(?:epics|stories)/[^/]+"
     r"|implementation-artifacts/[^/]+)\.md|docs/stories/[^/]+\.md|docs/epics\.md",

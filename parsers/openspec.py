@@ -21,6 +21,11 @@ def is_scenario(section: Section) -> bool:
     return section.level == 4 and parent is not None and bool(_REQUIREMENT.match(parent.title))
 
 
+def _is_titled_scenario(section: Section) -> bool:
+    """At the wrong depth OpenSpec passes it over, but a reader does not."""
+    return bool(_SCENARIO.match(section.title))
+
+
 def looks_like_openspec(sections: list[Section]) -> bool:
     return any(is_scenario(section) and _SCENARIO.match(section.title) for section in sections)
 
@@ -69,10 +74,10 @@ def _with_subsections(sections: list[Section]) -> list[Section]:
     scenarios: list[Section] = []
     inside = False
     for section in sections:
-        if inside and section.level > 4:
+        if inside and section.level > scenarios[-1].level and not _is_titled_scenario(section):
             scenarios[-1].rows.extend([section.row, *section.rows])
             scenarios[-1].fences.extend(section.fences)
-        elif inside := is_scenario(section):
+        elif inside := is_scenario(section) or _is_titled_scenario(section):
             scenarios.append(section._replace(rows=list(section.rows), fences=list(section.fences)))
     return scenarios
 

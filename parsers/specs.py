@@ -2,10 +2,13 @@
 
 from ..model.conventions import holds_scenarios, in_criteria_folder, owner_of
 from ..model.criterion import Criterion, Document
+from ..model.errors import Problem
 from . import listed_specs, openspec
 from .inline import InlineStates
 from .markdown import Layout
 from .spec_outline import sections_of
+
+_IN_A_TABLE = "criteria in a table cannot be reviewed; write them as a list"
 
 
 def with_specs(lines: list[str], layout: Layout, gherkin: Document) -> Document:
@@ -14,6 +17,7 @@ def with_specs(lines: list[str], layout: Layout, gherkin: Document) -> Document:
     if gherkin.criteria and in_criteria_folder(source) and not holds_scenarios(source):
         return gherkin
     sections, states = sections_of(layout), InlineStates(source, lines, layout)
+    unread: list[Problem] = []
     if owner_of(source) == "OpenSpec" or openspec.looks_like_openspec(sections):
         found = openspec.criteria_in(source, layout, sections, states)
         others = [
@@ -25,10 +29,13 @@ def with_specs(lines: list[str], layout: Layout, gherkin: Document) -> Document:
             return gherkin
         starts = {item.line for item in found}
         others = [item for item in gherkin.criteria if not _overlaps(item, starts)]
+        if holds_scenarios(source):
+            rows = listed_specs.unread_tables(layout, sections)
+            unread = [Problem(source, row + 1, "unread-criteria", _IN_A_TABLE) for row in rows]
     if not found and owner_of(source) != "OpenSpec":
-        return gherkin
+        return gherkin._replace(problems=(*gherkin.problems, *unread))
     criteria = sorted([*found, *others], key=lambda item: item.line)
-    problems = (*states.unclaimed(), *(gherkin.problems if others else ()))
+    problems = (*states.unclaimed(), *unread, *(gherkin.problems if others else ()))
     return Document(source, tuple(criteria), problems)
 
 
