@@ -2,19 +2,19 @@
 
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..model.state import SEALED
+from ..model.state import SEALED, Note
 from ..model.text import counted, one_line
 from ..review import changes as kinds
-from ..review.changes import Change, compare
+from ..review.changes import Change, compare_shelves
 from ..review.word_diff import word_diff
 from ..workspace.registry import Project
 from .command import ALL, JSON, command, positional
 from .diffs import say_diff
 from .inputs import projects_of
-from .items import glossary_of, problem_json
+from .items import glossary_of, note_json, problem_json
 from .output import BOLD, CYAN, DIM, GREEN, RED, YELLOW, say, say_json, warn_of
 
 _INDENT = "      "
@@ -30,7 +30,7 @@ _LABELS = {kinds.NOTES: "notes removed"}
     examples=("changes main", "changes origin/main --json"),
 )
 def changes(arguments: Namespace) -> None:
-    comparisons = {project: compare(project, arguments.ref) for project in projects_of(arguments)}
+    comparisons = {each: compare_shelves(each, arguments.ref) for each in projects_of(arguments)}
     listed = [(project, c) for project, found in comparisons.items() for c in found.changes]
     problems = [(p, project.name) for project, found in comparisons.items() for p in found.problems]
     bases = {found.base for found in comparisons.values()}
@@ -63,6 +63,8 @@ def _change_json(project: Project, change: Change) -> dict[str, Any]:
         "previousSource": before and before.source,
         "changed": bool(after) and criterion.changed,
         "project": project.name,
+        "lostAcceptance": change.lost_acceptance,
+        "lostNotes": list(map(note_json, change.lost_notes)),
     }
 
 
@@ -72,7 +74,10 @@ def _say_summary(listed: list[Change], since: str) -> None:
         return
     tally = Counter(kind for change in listed for kind in change.kinds)
     parts = (f"{tally[kind]:,} {_TALLIES.get(kind, kind)}" for kind in kinds.KINDS if tally[kind])
-    say(f"{counted(len(listed), 'scenario')} changed {since}: {', '.join(parts)}")
+    checks = sum(bool(change.criterion.check) for change in listed)
+    totals = {"scenario": len(listed) - checks, "check": checks}
+    subject = " and ".join(counted(total, noun) for noun, total in totals.items() if total)
+    say(f"{subject} changed {since}: {', '.join(parts)}")
 
 
 def _say_changes(listed: list[tuple[Project, Change]], several_projects: bool) -> None:
@@ -85,7 +90,7 @@ def _say_changes(listed: list[tuple[Project, Change]], several_projects: bool) -
         name = change.after.key if change.after else criterion.id or f"line {criterion.line}"
         label = ", ".join(_LABELS.get(kind, kind) for kind in change.kinds)
         style = _STYLES.get(change.kinds[0], CYAN)
-        title = glossary_of(project).expand(criterion.title)
+        title = glossary_of(project).expand(criterion.caption)
         say(f"  {name}  ", (label, style), "  ", one_line(title))
         for text, style in _remarks(change):
             say(_INDENT, (one_line(text), style))
@@ -98,12 +103,15 @@ def _remarks(change: Change) -> Iterator[tuple[str, str]]:
     if change.after is None:
         if new.status in SEALED:
             yield f"It was {new.status}.", YELLOW
+        yield from _gone(new.notes)
         return
     if new.changed:
         yield f"CHANGED: these are not the words that were {new.status}.", YELLOW
     if old is None:
         return
-    if kinds.MOVED in change.kinds:
+    if change.arrival:
+        yield f"The copy in {change.arrival.source} has replaced it.", DIM
+    elif kinds.MOVED in change.kinds:
         yield f"It was in {old.source}.", DIM
     if kinds.RENAMED in change.kinds:
         yield f"Its ID was {old.id}.", DIM
@@ -118,5 +126,9 @@ def _remarks(change: Change) -> Iterator[tuple[str, str]]:
             yield f"It is still marked {new.status}, but it said something else then.", YELLOW
     elif kinds.STATUS in change.kinds:
         yield f"It was {new.status} again.", DIM
-    for note in change.lost_notes:
+    yield from _gone(change.lost_notes)
+
+
+def _gone(notes: Iterable[Note]) -> Iterator[tuple[str, str]]:
+    for note in notes:
         yield f"A note{f' by {note.who}' if note.who else ''} is gone: {note.text}", YELLOW

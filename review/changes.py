@@ -3,27 +3,34 @@
 import os
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from ..model.criterion import Criterion
+from ..model.criterion import CHECKS, Criterion, Document
 from ..model.errors import Problem
 from ..model.state import ACCEPTED, SEALED, Note
-from ..workspace import revisions
+from ..workspace import git, revisions, sidecars
 from ..workspace.discovery import Discovery, is_document
 from ..workspace.reading import read_document
 from ..workspace.registry import Project
 from .lookup import Located, locate_all
+from .resemblance import ALIKE, resemblance, words_of
 
 KINDS = ("added", "reworded", ACCEPTED, "status", "deleted", "renamed", "moved", "notes")
 ADDED, REWORDED, _, STATUS, DELETED, RENAMED, MOVED, NOTES = KINDS
 """STATUS is any change of status but an acceptance. NOTES means that some were removed."""
+_NEIGHBOURS = 25
+"""How far either way a rewording is sought, which keeps the search linear."""
 
 
 class Change(NamedTuple):
+    """`arrival` is a copy from another file that has replaced the scenario, state and all."""
+
     kinds: tuple[str, ...]
     before: Criterion | None
     after: Located | None
+    arrival: Criterion | None = None
 
     @property
     def criterion(self) -> Criterion:
@@ -52,6 +59,15 @@ class Comparison(NamedTuple):
     problems: list[Problem]
 
 
+def compare_shelves(project: Project, ref: str) -> Comparison:
+    """Compare scenarios and checks. What is on both shelves is listed once."""
+    scenarios, checks = compare(project, ref), compare(project._replace(shelf=CHECKS), ref)
+    listed = {(c.criterion.place, bool(c.after)) for c in scenarios.changes}
+    more = [c for c in checks.changes if (c.criterion.place, bool(c.after)) not in listed]
+    problems = list(dict.fromkeys((*scenarios.problems, *checks.problems)))
+    return Comparison(scenarios.base, sorted(scenarios.changes + more, key=_order), problems)
+
+
 def changes_since(project: Project, ref: str) -> list[Change]:
     return compare(project, ref).changes
 
@@ -67,12 +83,12 @@ def touched(project: Project, ref: str) -> dict[str, set[int]]:
 
 def compare(project: Project, ref: str) -> Comparison:
     """Compare the merge base of `ref` and HEAD with the working tree."""
-    from ..parsers.documents import parse_bytes
-
     base = revisions.merge_base(project.root, ref)
     found = Discovery(project).scan()
-    past = _changed_documents(project, base, found.files.keys())
-    blobs = revisions.read_blobs(project.root, filter(None, past.values()))
+    paths = revisions.changed_paths(project.root, base)
+    past = _changed_documents(project, paths, found.files.keys())
+    aside = _past_sidecars(project, base, paths, past) if project.shelf == CHECKS else {}
+    blobs = revisions.read_blobs(project.root, filter(None, (*past.values(), *aside.values())))
     before: list[Criterion] = []
     after: list[Located] = []
     problems = list(found.problems)
@@ -87,15 +103,46 @@ def compare(project: Project, ref: str) -> Comparison:
         elif (source + "/").startswith(out_of_reach) and not os.path.islink(project.path(source)):
             continue
         if blob in blobs:
-            before += parse_bytes(source, blobs[blob]).criteria
+            state = blobs.get(aside.get(source) or "")
+            before += _as_it_was(project, source, blobs[blob], state, source in aside).criteria
     return Comparison(base, _changes(before, after), problems)
 
 
+def _past_sidecars(
+    project: Project, base: str, paths: dict[str, str | None], past: dict[str, str | None]
+) -> dict[str, str | None]:
+    """Map documents to their changed YAML's old content, and add them to `past`."""
+    aside = {}
+    for path, blob in paths.items():
+        source = path.removeprefix(sidecars.FOLDER + "/").removesuffix(".yaml")
+        if path.startswith(sidecars.FOLDER + "/") and is_document(project, source):
+            aside[source] = blob
+            name = f"{base}:./{source}"
+            if source not in past and git.run(project.root, "cat-file", "-e", name) is not None:
+                past[source] = git.text(project.root, "rev-parse", name)
+    return aside
+
+
+def _as_it_was(
+    project: Project, source: str, data: bytes, state: bytes | None, state_changed: bool
+) -> Document:
+    from ..parsers.documents import parse_bytes
+
+    document = parse_bytes(source, data, project.shelf)
+    if project.shelf == CHECKS and not state_changed:
+        return sidecars.with_state(project.root, document)
+    if state:
+        from ..parsers import sidecar
+
+        with suppress(sidecar.BadSidecar):
+            return sidecar.merged(document, sidecar.parse(sidecars.name_of(source), state))
+    return document
+
+
 def _changed_documents(
-    project: Project, base: str, present: Iterable[str]
+    project: Project, paths: dict[str, str | None], present: Iterable[str]
 ) -> dict[str, str | None]:
     """Map each document that may have changed to git's name for its old content."""
-    paths = revisions.changed_paths(project.root, base)
     documents = {path: blob for path, blob in paths.items() if is_document(project, path)}
     real_folder, prefix = cache(os.path.realpath), os.path.join(project.root, "")
     for source in present if paths else ():
@@ -109,14 +156,49 @@ def _changed_documents(
 
 def _changes(before: list[Criterion], after: list[Located]) -> list[Change]:
     partners = _pair(before, [item.criterion for item in after])
+    arrivals = _arrivals(before, after, partners)
     changes = []
     for number, item in enumerate(after):
         old = before[partners[number]] if number in partners else None
-        if kinds := _kinds(old, item.criterion):
-            changes.append(Change(kinds, old, item))
-    kept = set(partners.values())
+        arrival = before[arrivals[number]] if number in arrivals else None
+        if kinds := _kinds(old, item.criterion, bool(arrival)):
+            changes.append(Change(kinds, old, item, arrival))
+    kept = {*partners.values(), *arrivals.values()}
     changes += [Change((DELETED,), old, None) for n, old in enumerate(before) if n not in kept]
-    return sorted(changes, key=lambda change: (change.criterion.source, change.criterion.line))
+    return sorted(changes, key=_order)
+
+
+def _order(change: Change) -> tuple[str, int]:
+    return change.criterion.source, change.criterion.line
+
+
+def _arrivals(
+    before: list[Criterion], after: list[Located], partners: dict[int, int]
+) -> dict[int, int]:
+    """Find the copies that replaced their originals, and make each original the partner."""
+    paired = set(partners.values())
+    left: dict[Hashable, list[int]] = {}
+    for number, old in enumerate(before):
+        if number not in paired and not old.home.is_tag_line:
+            left.setdefault((_title(old), old.heading, old.setting.feature), []).append(number)
+    arrivals = {}
+    for number, partner in list(partners.items()) if left else ():
+        new = after[number].criterion
+        rivals = left.get((_title(new), new.heading, new.setting.feature), [])
+        both = [partner, *rivals[:_NEIGHBOURS]]
+        original = next((n for n in both if before[n].source == new.source), None)
+        copy = next((n for n in both if _has_arrived(before[n], new)), None)
+        if original is not None and copy is not None and partner in (original, copy):
+            partners[number], arrivals[number] = original, copy
+            rivals.remove(copy if partner == original else original)
+    return arrivals
+
+
+def _has_arrived(old: Criterion, new: Criterion) -> bool:
+    """Say whether it came from another file with nothing lost on the way."""
+    vouched = old.status not in SEALED or (old.status, old.seal) == (new.status, new.seal)
+    moved = old.source != new.source and old.fingerprint == new.fingerprint
+    return moved and vouched and not _lost_notes(old, new)
 
 
 def _id(item: Criterion) -> str:
@@ -147,11 +229,13 @@ _SURE: tuple[Likeness, ...] = (
     lambda item: item.fingerprint,
 )
 _LIKELY: tuple[Likeness, ...] = (
+    lambda item: item.seal and (item.seal, item.source),
     lambda item: (_title(item), _place(item)),
     lambda item: (_title(item), item.source),
     lambda item: (body := _body(item)) and (body, item.source),
     lambda item: item.heading and (_title(item), item.heading),
     lambda item: item.setting.feature and (_title(item), item.setting.feature),
+    lambda item: item.notes and (item.notes, _place(item)),
 )
 """Signs of being one scenario, the best first. These never join two different IDs."""
 
@@ -173,10 +257,34 @@ def _pair(before: list[Criterion], after: list[Criterion]) -> dict[int, int]:
                 candidates.remove(partner)
                 partners[number] = partner
                 del old[partner], new[number]
+    return partners | _pair_by_words(old, new)
+
+
+def _pair_by_words(old: dict[int, Criterion], new: dict[int, Criterion]) -> dict[int, int]:
+    """An item with no tag line may have no title either, so most of its words must do."""
+    places: dict[Hashable, tuple[list[tuple[int, frozenset[str]]], ...]] = {}
+    for side, items in enumerate((old, new)):
+        for number, item in items.items():
+            if not item.home.is_tag_line and (side or not item.id):
+                words = words_of(item.title, *item.wording.body)
+                places.setdefault(_place(item), ([], []))[side].append((number, words))
+    scores = [
+        (-score, number, partner)
+        for olds, news in places.values()
+        for rank, (number, words) in enumerate(news)
+        for partner, theirs in olds[max(rank - _NEIGHBOURS, 0) : rank + _NEIGHBOURS]
+        if (score := resemblance(words, theirs)) >= ALIKE
+    ]
+    partners: dict[int, int] = {}
+    taken: set[int] = set()
+    for _, number, partner in sorted(scores):
+        if number not in partners and partner not in taken:
+            partners[number] = partner
+            taken.add(partner)
     return partners
 
 
-def _kinds(old: Criterion | None, new: Criterion) -> tuple[str, ...]:
+def _kinds(old: Criterion | None, new: Criterion, replaced: bool) -> tuple[str, ...]:
     if old is None:
         return (ADDED, ACCEPTED) if new.status == ACCEPTED else (ADDED,)
     sealed = new.status in SEALED
@@ -190,7 +298,7 @@ def _kinds(old: Criterion | None, new: Criterion) -> tuple[str, ...]:
         ACCEPTED: accepted,
         STATUS: (decided or unsealed) and not accepted,
         RENAMED: bool(old.id) and _id(old) != _id(new),
-        MOVED: old.source != new.source,
+        MOVED: replaced or old.source != new.source,
         NOTES: bool(_lost_notes(old, new)),
     }
     return tuple(kind for kind in holds if holds[kind])

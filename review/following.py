@@ -2,9 +2,10 @@
 
 from difflib import SequenceMatcher
 
-from ..model.summary import Row
+from ..model.summary import FLAGGED, WITH_AGENT, Row
 from ..workspace.catalog import Catalog
 from .listing import Listed
+from .resemblance import ALIKE, resemblance, words_of
 
 
 def follow(listed: Listed, before: Catalog, after: Catalog) -> Listed | None:
@@ -19,14 +20,21 @@ def follow(listed: Listed, before: Catalog, after: Catalog) -> Listed | None:
     if row.id:
         elsewhere = after.sources_holding(row.key)
     else:
-        # The path is part of a derived key, so a renamed file is known only by being new.
+        # The path is part of a derived key, so a renamed file is known only by being new,
+        # and one that was merged into another by that one's having changed.
         elsewhere = [] if new else [name for name in after.entries if name not in before.entries]
+        elsewhere += [] if new else _rewritten(before, after)
     for other in elsewhere:
         for candidate in after.rows(other):
             if candidate.key.lower() == row.key.lower() if row.id else candidate.title == row.title:
                 return listed._replace(source=other, row=candidate)
     found = _successor(row, old, new)
     return listed._replace(row=found) if found else None
+
+
+def _rewritten(before: Catalog, after: Catalog) -> list[str]:
+    kept = (name for name in after.entries if name in before.entries)
+    return [name for name in kept if before.entries[name][1:] != after.entries[name][1:]]
 
 
 def _same_key(row: Row, old: list[Row], new: list[Row]) -> Row | None:
@@ -50,7 +58,12 @@ def _successor(row: Row, old: list[Row], new: list[Row]) -> Row | None:
     low, high = above[-1] if above else -1, below[0] if below else len(new)
     in_place = [other for other in arrivals if low < other.position < high][:200]
 
-    def likeness(other: Row) -> float:
-        return SequenceMatcher(None, row.title[:200], other.title[:200]).ratio()
+    words = words_of(row.title)
+    alike = [other for other in arrivals if resemblance(words, words_of(other.title)) >= ALIKE]
 
-    return max(in_place, key=likeness, default=None)
+    def likeness(other: Row) -> tuple[bool, float]:
+        """Flags travel with an item, so they say more than its words do."""
+        same_flags = bool(other.marks & row.marks & (FLAGGED | WITH_AGENT))
+        return same_flags, SequenceMatcher(None, row.title[:200], other.title[:200]).ratio()
+
+    return max([*in_place, *alike[:200]], key=likeness, default=None)

@@ -1,9 +1,12 @@
 """Choosing what `seal` may stamp."""
 
+import re
+
 from ..model.state import SEALED
 from ..workspace import journal
 from ..workspace.catalog import Catalog
 from .lookup import Located, locate_all
+from .versions import journal_changes
 
 _STAMPING_ACTS = ("accept", "verify", "seal")
 
@@ -19,13 +22,20 @@ def sort_for_sealing(items: list[Located]) -> tuple[list[Located], list[Located]
     """Give those to stamp, and those that lost their fingerprint and have been reworded since."""
     unsealed = [i for i in items if i.criterion.status in SEALED and not i.criterion.seal]
     last_read: dict[tuple[str, str], str] = {}
+    stamped_unnamed: set[tuple[str, str]] = set()
     for root in {item.project.root for item in unsealed}:
         for record in journal.standing(root):
             if record.get("act") in _STAMPING_ACTS:
                 last_read.setdefault((root, record["key"].lower()), record["fingerprint"])
+                if re.fullmatch(r"k[0-9a-f]{11}", record["key"]):
+                    stamped_unnamed.add((root, record["source"]))
 
     def reworded(item: Located) -> bool:
         read = last_read.get((item.project.root, item.key.lower()))
+        if read is None and (item.project.root, item.criterion.source) in stamped_unnamed:
+            # A derived key changes with the wording, so the item has to be followed back.
+            stamps = (change for change in journal_changes(item) if change.act in _STAMPING_ACTS)
+            read = next((change.after.wording.fingerprint for change in stamps), None)
         return read is not None and read != item.criterion.fingerprint
 
     return [item for item in unsealed if not reworded(item)], list(filter(reworded, unsealed))

@@ -91,7 +91,26 @@ def _restored(source: str, records: list[Record], data: bytes) -> bytes:
         return taken_back(source, records, data)
     if "before" not in records[0]:
         raise Refusal(f"{source} has been edited since")
-    return restated_all(source, data, _requests(records))[0].new_bytes
+    return restated_all(source, data, _requests(_rekeyed(source, records, data)))[0].new_bytes
+
+
+def _rekeyed(source: str, records: list[Record], data: bytes) -> list[Record]:
+    """A derived key changes with the wording, but the fingerprint that was stamped stays."""
+    from ..parsers.documents import parse_bytes
+
+    document = parse_bytes(source, data, records[0]["shelf"])
+    holders = document.positions_by_key([record["key"] for record in records])
+    reworded: dict[State, list[str]] = {}
+    for key, item in zip(document.keys(), document.criteria, strict=True):
+        if item.changed and not item.id:
+            reworded.setdefault(item.state, []).append(key)
+
+    def rekeyed(record: Record) -> Record:
+        keys = reworded.get(journal.state_of(record["after"]), [])
+        lost = len(keys) == 1 and not holders[record["key"]]
+        return {**record, "key": keys[0]} if lost else record
+
+    return list(map(rekeyed, records))
 
 
 def _restored_sidecar(root: str, source: str, records: list[Record], data: bytes) -> bytes:

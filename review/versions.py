@@ -7,12 +7,13 @@ from contextlib import closing, suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from ..model.criterion import Criterion
-from ..model.state import Note, State, read_tags
+from ..model.criterion import Criterion, Document
+from ..model.state import WORDING, Note, State, read_tags
 from ..model.wording import Wording
 from ..workspace import git, history, journal
 from ..workspace.reading import read_document
 from .lookup import Located
+from .resemblance import ALIKE, resemblance, words_of
 
 UNCOMMITTED = "uncommitted"
 _COMMITS_ADRIFT = 10
@@ -93,7 +94,8 @@ def journal_changes(item: Located) -> list[Change]:
     """Give this checkout's writes to the item, newest first."""
     now, keys = item.criterion, {item.key.lower()}
     changes: list[Change] = []
-    present: Sequence[Criterion] | None = None
+    present: Document | None = None
+    present_keys: set[str] = set()
     for record in standing_records(item.project.root, ""):
         key, here = str(record.get("key")).lower(), record.get("source") == now.source
         unnamed = here and re.fullmatch(r"k[0-9a-f]{11}", key)
@@ -101,18 +103,35 @@ def journal_changes(item: Located) -> list[Change]:
             continue
         if key not in keys:
             # A derived key changes with the wording, so such a record is placed by what it says.
-            present = present or read_document(item.project, now.source).criteria
-            later = changes[-1].before if changes else None
-            owner = _closest(change.after, present, loosely=True)
-            if not (owner and owner.line == now.line):
-                continue
-            if not _akin(change.after, later or version_of(now)):
+            if present is None:
+                present = read_document(item.project, now.source)
+                others = zip(present.derived_keys(), present.criteria, strict=True)
+                present_keys = {name for name, other in others if other.line != now.line}
+            later = (changes[-1].before if changes else None) or version_of(now)
+            if key in present_keys or not _led_to(change.after, later, now, present.criteria):
                 continue
         elif item.twin[1] > 1 and not (here and record.get("twin") == list(item.twin)):
             continue
         keys.add(str(record.get("was", key)).lower())
         changes.append(change)
     return changes
+
+
+def _led_to(then: Version, later: Version, now: Criterion, present: Sequence[Criterion]) -> bool:
+    """Say whether a write under a key that nothing has any more was a write to this item."""
+    # Without a tag line, the state travels with the item and may be all that is left of it.
+    travelled = not now.home.is_tag_line and _unstamped(then) == _unstamped(later)
+    if travelled and _same_seal(then, later):
+        return True
+    owner = _closest(then, present, loosely=True, line=now.line)
+    if owner and owner.line == now.line:
+        return _akin(then, later) or (travelled and _resemble(then, later))
+    claimed = owner and _resemble(then, version_of(owner))
+    return travelled and bool(then.state.notes) and not claimed
+
+
+def _unstamped(version: Version) -> tuple[object, ...]:
+    return {**version.values, WORDING: ""}, version.flags, version.state.notes
 
 
 def git_changes(item: Located) -> Generator[Change, None, None]:
@@ -159,7 +178,7 @@ def staged(item: Located) -> Sequence[Criterion]:
         return ()
     source = item.criterion.source
     data = git.run(item.project.root, "cat-file", "blob", f":0:./{source}")
-    return _parse(source, data or b"")
+    return _parse(source, data or b"", item.project.shelf)
 
 
 class _Trail:
@@ -177,7 +196,8 @@ class _Trail:
         if (source, blob) not in self._parsed:
             if len(self._parsed) >= _DOCUMENTS_KEPT:
                 del self._parsed[next(iter(self._parsed))]
-            self._parsed[source, blob] = _parse(source, self.blobs.read(blob))
+            shelf = self.item.project.shelf
+            self._parsed[source, blob] = _parse(source, self.blobs.read(blob), shelf)
         return self._parsed[source, blob]
 
     def earlier(self, later: Criterion, candidates: Sequence[Criterion]) -> Criterion | None:
@@ -187,7 +207,14 @@ class _Trail:
             return named[0]
         free = named or [other for other in candidates if not other.id]
         free = [other for other in free if other.fingerprint not in self._neighbours]
-        return _closest(version_of(later), free, loosely=bool(named), line=later.line)
+        twins = [other for other in free if other.fingerprint == later.fingerprint]
+        free = [other for other in twins if other.heading == later.heading] or free
+        found = _closest(version_of(later), free, loosely=bool(named), line=later.line)
+        if found or later.home.is_tag_line:
+            return found
+        beside = [o for o in free if (o.source, o.heading) == (later.source, later.heading)]
+        found = _closest(version_of(later), beside, loosely=True, line=later.line)
+        return found if found and _resemble(version_of(found), version_of(later)) else None
 
     def elsewhere(self, later: Criterion, edits: list[history.Edit]) -> Criterion | None:
         """Find the item in a file that it was moved from."""
@@ -209,10 +236,10 @@ class _Trail:
         return any(other.title == found.title for other in remaining)
 
 
-def _parse(source: str, data: bytes) -> Sequence[Criterion]:
+def _parse(source: str, data: bytes, shelf: str) -> Sequence[Criterion]:
     from ..parsers.documents import parse_bytes
 
-    return parse_bytes(source, data).criteria if data else ()
+    return parse_bytes(source, data, shelf).criteria if data else ()
 
 
 def _same(one: Criterion, other: Criterion) -> bool:
@@ -230,12 +257,23 @@ def _change(
 
 
 def _akin(one: Version, other: Version) -> bool:
-    """Say whether they share a title, their steps or a note."""
+    """Say whether they share a title, their steps, a note or the wording that was vouched for."""
     return (
         one.wording.title == other.wording.title
         or bool(one.wording.body and one.wording.body == other.wording.body)
         or any(note in other.state.notes for note in one.state.notes)
+        or _same_seal(one, other)
     )
+
+
+def _same_seal(one: Version, other: Version) -> bool:
+    seal = one.values.get(WORDING)
+    return bool(seal) and seal in (other.values.get(WORDING), other.wording.fingerprint)
+
+
+def _resemble(one: Version, other: Version) -> bool:
+    ours, theirs = (words_of(each.wording.title, *each.wording.body) for each in (one, other))
+    return resemblance(ours, theirs) >= ALIKE
 
 
 def _closest(
