@@ -16,6 +16,7 @@ def with_specs(lines: list[str], layout: Layout, gherkin: Document) -> Document:
     source = gherkin.source
     if gherkin.criteria and in_criteria_folder(source) and not holds_scenarios(source):
         return gherkin
+    layout = _with_plain_spaces(layout)
     sections, states = sections_of(layout), InlineStates(source, lines, layout)
     unread: list[Problem] = []
     if owner_of(source) == "OpenSpec" or openspec.looks_like_openspec(sections):
@@ -37,6 +38,15 @@ def with_specs(lines: list[str], layout: Layout, gherkin: Document) -> Document:
     criteria = sorted([*found, *others], key=lambda item: item.line)
     problems = (*states.unclaimed(), *unread, *(gherkin.problems if others else ()))
     return Document(source, tuple(criteria), problems)
+
+
+def _with_plain_spaces(layout: Layout) -> Layout:
+    """Pasted text has no-break spaces after `####` or `1.`. Fenced lines stay as they are."""
+    lines = list(layout.lines)
+    for row in layout.blocks:
+        if isinstance(row, int):
+            lines[row] = lines[row].replace("\xa0", " ")
+    return layout._replace(lines=lines)
 
 
 def _overlaps(item: Criterion, starts: set[int]) -> bool:

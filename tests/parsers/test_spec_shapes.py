@@ -79,3 +79,8 @@ def test_a_kiro_bugfix_gives_what_should_be_and_not_the_defect():
 def test_an_openspec_scenario_at_the_wrong_depth_still_counts():
     text = "### Requirement: Lock\n### Scenario: A\n- **THEN** a\n##### Scenario: B\n- **THEN** b\n"
     assert captions(read("openspec/specs/till/spec.md", text)) == ["A", "B"]
+
+
+def test_no_break_spaces_hide_nothing():
+    text = f"{HEADING}1. It locks\n2. It dims\n"
+    assert captions(read(STORY, text.replace(" ", "\xa0"))) == PLAIN
