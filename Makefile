@@ -5,13 +5,14 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: help demo test lint mutate dev
+.PHONY: help demo test lint mutate bench dev
 
 help:
 	@echo "make demo     open the workstation on a scratch copy of the example project"
 	@echo "make test     run the tests (ARGS='-k notes' is passed to pytest)"
 	@echo "make lint     check style, formatting, types and our own scenarios"
 	@echo "make mutate   break the write path on purpose and expect the tests to fail"
+	@echo "make bench    time a wheel install (OTHER='node tool.js' times that beside it)"
 	@echo "make dev      only set up .venv, with the development tools"
 
 demo: .venv/.runtime
@@ -32,6 +33,14 @@ lint: dev
 
 mutate: dev
 	$(BIN)/python tests/mutate.py $(ARGS)
+
+# A wheel in an environment of its own: an editable install is slower to start.
+bench: dev
+	rm -rf build
+	$(BIN)/python -m venv build/bench
+	build/bench/bin/pip install --quiet --disable-pip-version-check .
+	$(BIN)/python bench/speed.py build/bench/bin/criteria-review --other '$(OTHER)' $(ARGS)
+	$(BIN)/python bench/video.py build/bench/bin/criteria-review
 
 dev: .venv/.dev
 

@@ -52,6 +52,13 @@ class Terminal:
         while time.monotonic() < deadline:
             self._pump()
 
+    def run_until_idle(self) -> None:
+        """Let the work that follows the first paint finish."""
+        used = -1.0
+        while self.cpu_seconds() - used > 0.015:
+            used = self.cpu_seconds()
+            self.run_for(0.5)
+
     def until(self, text: str) -> float:
         """Give the seconds until this text arrives."""
         start = time.monotonic()
