@@ -31,7 +31,7 @@ from ..workspace.consent import unapproved
 from ..workspace.registry import Project
 from ..workspace.scope import Scope, working_folder
 from .command import JSON, command, count, option, positional, switch
-from .consenting import Progress, confirm, obtain
+from .consenting import Progress, can_ask, confirm, obtain
 from .output import BOLD, GREEN, RED, say, say_json, warn, warn_of
 
 _ANSWERS = {"y": MET, "yes": MET, "n": UNMET, "no": UNMET, "s": None, "skip": None, "": None}
@@ -68,7 +68,7 @@ def check(arguments: Namespace) -> int:
     _refuse_conflicts(arguments)
     scope = Scope(arguments.project)
     here = scope.known[0] if scope.explicit else scope.tree_of(working_folder())
-    if _is_bare(arguments) and _on_terminal() and (request := pull_request(here.root)):
+    if _is_bare(arguments) and can_ask() and (request := pull_request(here.root)):
         say(f"This branch has a pull request, {request}, and this check comes before one.")
         say("Nothing was checked; add --ignore-pr to check anyway.")
         return 0
@@ -104,7 +104,7 @@ def check(arguments: Namespace) -> int:
             is_verdict = line == reports.verdict_line(unit, verdict)
             say((line, f"{BOLD};{GREEN if verdict.word in PASSING else RED}" * is_verdict))
 
-    attended = _on_terminal() and role == ARCHITECT and not (arguments.json or arguments.gate)
+    attended = can_ask() and role == ARCHITECT and not (arguments.json or arguments.gate)
     sys.stdout.flush()
     if attended and not blockers and _ask_manual_batch(findings):
         unit = load()
@@ -126,10 +126,6 @@ def _refuse_conflicts(arguments: Namespace) -> None:
         raise UsageError("--blocked needs a reason")
 
 
-def _on_terminal() -> bool:
-    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
-
-
 def _is_bare(arguments: Namespace) -> bool:
     """Anything that a hook or script would pass counts, so that no gate passes unchecked."""
     names = ("file", "task", "yes", "gate", "ci", "tick", "list", "json", "blocked", "ignore_pr")
@@ -144,7 +140,7 @@ def _choose(arguments: Namespace, scope: Scope, here: Project) -> tuple[Project,
             if given and os.path.exists(path):
                 return *scope.place(path), []
         missing = f"Provided plan_file not found: {given}"
-        if not _on_terminal() or arguments.gate or arguments.list or not newest_plan(here):
+        if not can_ask() or arguments.gate or arguments.list or not newest_plan(here):
             raise Refusal(missing)
         warn(missing)
     source = newest_plan(here)
@@ -152,7 +148,7 @@ def _choose(arguments: Namespace, scope: Scope, here: Project) -> tuple[Project,
         raise Refusal(f"{here.name} has no plan in docs/plans; name a checklist or plan to check")
     if given is None and (arguments.yes or arguments.list):
         warn(f"using the newest plan, {source}")
-    elif arguments.gate or not _on_terminal():
+    elif arguments.gate or not can_ask():
         return here, source, [f"{source} is only the newest plan; name it, or add --yes"]
     elif not confirm(f"Check the newest plan, {one_line(source)}?"):
         raise Refusal("nothing was checked; name the checklist or plan that you mean")
@@ -170,7 +166,7 @@ def _list(unit: Unit, as_json: bool) -> None:
 
 def _may_run(unit: Unit, arguments: Namespace) -> bool:
     root = unit.project.root
-    if arguments.gate and _on_terminal() and not arguments.yes:  # A gate waits for nobody.
+    if arguments.gate and can_ask() and not arguments.yes:  # A gate waits for nobody.
         return not unapproved(root, unit.commands)
     return obtain(root, unit.commands, arguments.yes)
 

@@ -13,7 +13,7 @@ from .output import warn
 
 def confirm(question: str) -> bool:
     """Ask on a terminal. Anything but a plain yes is a no."""
-    if not _on_terminal():
+    if not can_ask():
         return False
     import termios
 
@@ -38,7 +38,7 @@ def obtain(root: str, commands: Iterable[str], yes: bool) -> bool:
     _tell(f"{counted(len(waiting), 'command')} not yet approved to run in {visible(root)}:")
     for command in waiting:
         _tell("  $ " + "\n  > ".join(map(visible, command.split("\n"))))
-    if not _on_terminal():
+    if not can_ask():
         warn("nothing ran: there is no terminal to ask on; read the commands, then pass --yes")
         return False
     if not confirm(f"Run {'it' if len(waiting) == 1 else 'them'}, now and from now on?"):
@@ -70,7 +70,7 @@ def _brief(command: str) -> str:
     return visible(first) + (" …" if rest else "")
 
 
-def _on_terminal() -> bool:
+def can_ask() -> bool:
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
 

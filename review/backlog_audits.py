@@ -6,11 +6,11 @@ from ..model.backlog import Audit, Backlog, Item
 from ..model.errors import Refusal
 from ..model.state import ARCHITECT
 from ..workspace.backlog import store_audit
+from ..workspace.clock import today
 from ..workspace.datafiles import line_of, parse_json
 from .backlog_edits import kind_warnings
 from .backlog_items import Fields, change_item, worded
 from .backlog_values import CRITERIA, order_warnings
-from .decisions import today
 
 PASS, NEEDS_REVISION = "pass", "needs_revision"
 _KEYS = ("verdict", "kind", "kind_rationale", "per_ac", "missing_acs", "demo_plan_issue")

@@ -1,13 +1,13 @@
 """Changing a backlog: set a field, add, split, cancel and refine."""
 
 import re
-import time
 from typing import Any, NamedTuple
 
 from ..model.backlog import CANCELLED, DRAFT, REFINED, Backlog, Item
 from ..model.errors import Refusal
 from ..verify.readiness import may_be_docs, preconditions, readiness_of
 from ..workspace.backlog import append_decision, update
+from ..workspace.clock import timestamp
 from . import backlog_values as values
 from .backlog_items import Fields, change_item, named, worded
 
@@ -85,7 +85,7 @@ def _append(content: Fields, title: str, given: Fields) -> Item:
     taken = [int(id[4:]) for id in ids if re.fullmatch("pbi-[0-9]{1,99}", id)]
     counter = content.get("next_pbi_id")
     number = max(max(taken, default=0) + 1, counter if type(counter) is int else 1)
-    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    now = timestamp()
     fields: dict[str, Any] = {
         "id": f"pbi-{number:03d}",
         "title": title.strip(),

@@ -1,7 +1,6 @@
 """What `check` prints: a checklist's report, a plan's report, a listing, and the JSON of each."""
 
 import os
-import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +11,7 @@ from ..verify.diagnosis import Diagnosis, type_at_fault
 from ..verify.standards import Standard
 from ..verify.verdicts import INCOMPLETE, VERIFIED, Verdict
 from ..workspace import git
+from ..workspace.clock import today
 from .check_runs import Finding, Unit, standing_of
 
 _USES_SHOWN = 3
@@ -62,7 +62,7 @@ def _undecided(unit: Unit) -> list[Standard]:
 def _plan(unit: Unit, findings: list[Finding], verdict: Verdict) -> Iterator[str]:
     yield from ("## Verification Report", "", f"**Plan:** {unit.source}")
     yield f"**Task:** {unit.task or 'All tasks'}"
-    yield f"**Date:** {time.strftime('%Y-%m-%d')}"
+    yield f"**Date:** {today()}"
     yield from ("", "### Results", "", "| # | Criterion | Status | Evidence | Diagnosis |")
     yield "|---|---|---|---|---|"
     labels, failures = _labels(unit, findings), []

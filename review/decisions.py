@@ -1,7 +1,6 @@
 """What the architect can do to an item. A key and a verb both come here for the act."""
 
 import re
-import time
 from collections.abc import Callable
 from functools import cache
 
@@ -23,16 +22,13 @@ from ..model.state import (
     State,
 )
 from ..workspace import git
+from ..workspace.clock import today
 from ..workspace.registry import Project
 from .acts import Act
 from .lookup import Located
 
 _COMMIT = re.compile(r"[\w.+/-]{1,64}", re.ASCII)
 _AUTHOR = re.compile(r"[^:<>]{1,80}")
-
-
-def today() -> str:
-    return time.strftime("%Y-%m-%d", time.gmtime())
 
 
 def compose(text: str, author: str) -> Note:

@@ -19,10 +19,11 @@ from ..model.state import AGENT, LOOK_NOW, SEALED, WORDING, State
 from ..parsers.sidecar import Entries
 from ..verify import standards
 from ..workspace import journal, sidecars
+from ..workspace.clock import today
 from ..workspace.reading import read_document
 from ..workspace.registry import Project
 from .acts import Act
-from .decisions import compose, today
+from .decisions import compose
 from .lookup import Located
 
 _LONGEST_REASON = 2000

@@ -1,7 +1,6 @@
 """The manifest: which scenarios a piece of work covers, and the recording of each."""
 
 import os
-import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ from ..workspace import git
 from ..workspace.branch_plans import Task
 from ..workspace.branch_plans import read as read_tasks
 from ..workspace.catalog import Catalog
+from ..workspace.clock import today
 from ..workspace.recordings import Recordings
 from . import branch_plans
 from .lookup import Located, locate_all
@@ -69,7 +69,7 @@ def manifest_of(catalogs: list[Catalog], covered: Coverage) -> dict[str, Any]:
         "branch": git.branch(project.root),
         "scope": covered.scope,
         "standardVersion": STANDARD_VERSION,
-        "recorded": time.strftime("%Y-%m-%d", time.gmtime()),
+        "recorded": today(),
         "counts": {"scenarios": len(items), "recorded": recorded, "missing": len(items) - recorded},
         "items": items,
         **({"orphans": covered.orphans} if covered.orphans else {}),

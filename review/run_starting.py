@@ -1,6 +1,5 @@
 """Starting an acceptance run, resuming it, or opening its next cycle."""
 
-import time
 from typing import NamedTuple
 
 from ..model.errors import Refusal
@@ -8,6 +7,7 @@ from ..model.run import CYCLES, DONE, RUNNING, SKIPPED, Hashes, Plan, RunState
 from ..parsers.run_states import receipt_hashes
 from ..verify.check_files import check_file_text, checked
 from ..verify.run_standing import must_run_again
+from ..workspace.clock import timestamp, today
 from ..workspace.run_folder import RunFolder
 from ..writers.run_files import mount_text, scenario_text
 from . import run_memory, runs
@@ -44,7 +44,7 @@ def start(root: str, slug: str, choices: Choices, another_cycle: bool = False) -
         else:
             state, again = _next_cycle(folder, plan, last, another_cycle)
         if plan.sources.kind == "mounted" and not folder.exists(folder.mount):
-            folder.write(folder.mount, mount_text(plan, runs.today()))
+            folder.write(folder.mount, mount_text(plan, today()))
         if plan.steps and not folder.exists(folder.scenario):
             folder.write(folder.scenario, scenario_text(plan))
         state = run_memory.remember(state, plan, choices)
@@ -86,7 +86,7 @@ def _next_cycle(
         plan.slug,
         RUNNING,
         going_on.cycle + 1 if going_on else 1,
-        going_on.started if going_on else time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        going_on.started if going_on else timestamp(),
         plan.base,
         plan.hashes,
         planned,

@@ -1,6 +1,5 @@
 """An acceptance run once it has started: reading it, answering it, finishing it, deciding on it."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -25,6 +24,7 @@ from ..parsers.run_states import parse_state, parse_steps
 from ..verify.check_files import check_file_text, checked, parse_check_file
 from ..verify.run_diff import diff_hash
 from ..verify.run_standing import standing_of
+from ..workspace.clock import today
 from ..workspace.run_folder import RunFolder, slugs
 from ..writers.receipts import receipt_text
 from ..writers.run_files import state_text, with_step_ticked
@@ -189,10 +189,6 @@ def replace_answer(folder: RunFolder, state: RunState, check: str, text: str) ->
 def is_about(state: RunState, plan: Plan) -> bool:
     wanted = {check.check for check in plan.checks if check.triggered}
     return state.hashes == plan.hashes and wanted == set(dict(state.planned))
-
-
-def today() -> str:
-    return time.strftime("%Y-%m-%d")
 
 
 def _existing_state(folder: RunFolder) -> RunState:

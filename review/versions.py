@@ -11,6 +11,7 @@ from ..model.criterion import Criterion, Document
 from ..model.state import WORDING, Note, State, read_tags
 from ..model.wording import Wording
 from ..workspace import git, history, journal
+from ..workspace.clock import today
 from ..workspace.reading import read_document
 from .lookup import Located
 from .resemblance import ALIKE, resemblance, words_of
@@ -62,7 +63,7 @@ def version_of(criterion: Criterion) -> Version:
 
 def day(seconds: float) -> str:
     with suppress(OverflowError, OSError, ValueError):
-        return time.strftime("%Y-%m-%d", time.gmtime(seconds))
+        return today(seconds)
     return "undated"
 
 

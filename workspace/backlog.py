@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 from collections import Counter
 from collections.abc import Callable
 from copy import deepcopy
@@ -20,6 +19,7 @@ from ..writers.files import describe, read_file
 from ..writers.json_edits import identity, rewritten
 from ..writers.scrum_files import commit
 from . import sidecars
+from .clock import timestamp
 
 STATE, CONFIG = ".scrum/state.json", ".scrum/config.json"
 DECISIONS, ATTENTION = ".scrum/po/decisions.json", ".scrum/po/attention.md"
@@ -99,7 +99,7 @@ def raise_question(root: str, item_id: str, question: str, release_blocking: boo
             if is_same and (entry.release_blocking or not release_blocking):
                 return None
         text = decode(data or b"")
-        line = attention.line_for(_now(), item_id, words, release_blocking)
+        line = attention.line_for(timestamp(), item_id, words, release_blocking)
         if not text.can_hold(line):
             raise Refusal(f"{ATTENTION} cannot hold this question; save the file as UTF-8")
         ending = next((end for end in ("\r\n", "\n", "\r") if end in text.exact), "\n")
@@ -125,19 +125,15 @@ def append_decision(root: str, record: _Record) -> _Record:
         records = _records(file)
         found = (re.fullmatch("dec-([0-9]{1,99})", str(each.get("id"))) for each in records)
         number = max((int(each[1]) for each in found if each), default=0) + 1
-        stored.update(id=f"dec-{number:04d}", timestamp=_now(), **given)
+        stored.update(id=f"dec-{number:04d}", timestamp=timestamp(), **given)
         return rewritten(file, file.root.value | {"decisions": [*records, stored]})
 
     commit(root, DECISIONS, transform)
     return stored
 
 
-def _now() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-
-
 def _stamp(before: _Record, content: _Record) -> None:
-    now, known, items = _now(), set(map(identity, before["items"])), content.get("items")
+    now, known, items = timestamp(), set(map(identity, before["items"])), content.get("items")
     for item in items if isinstance(items, list) else ():
         if isinstance(item, dict) and identity(item) not in known:
             item["updated_at"] = now

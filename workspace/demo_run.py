@@ -1,11 +1,11 @@
 """The demo's acceptance run: a small change whose checks have answered, and found it wanting."""
 
 import hashlib
-import time
 
 from ..model.run import FAIL, KINDS, PASS, RUNNING, WARN, Hashes, RunState
 from ..writers.files import read_file
 from ..writers.run_files import state_text
+from .clock import timestamp
 from .run_folder import RunFolder
 
 SLUG, BASE = "refund-button", "released"
@@ -77,7 +77,7 @@ def write_run(root: str, diff: bytes) -> None:
         SLUG,
         RUNNING,
         1,
-        time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        timestamp(),
         BASE,
         hashes,
         planned=tuple((check, answer[0]) for check, answer in _ANSWERS.items()),

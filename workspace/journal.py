@@ -11,6 +11,7 @@ from typing import Any
 from ..model.state import Note, State
 from ..writers.restate import Restated, Target
 from . import locations
+from .clock import timestamp
 
 Record = dict[str, Any]
 _BLOCK = 1 << 16
@@ -49,7 +50,7 @@ def record_write(root: str, common: Record, changes: list[tuple[Target, Restated
 
 def append(root: str, *records: Record) -> None:
     """The document is already written, so a failure here must not look like one."""
-    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    stamp = timestamp()
     lines = (
         json.dumps({"id": new_id(), "time": stamp, "at": time.time(), **record})
         for record in records

@@ -136,6 +136,19 @@ def _attempt(path: str, transform: Callable[[bytes], bytes], create: bool, patie
         raise
     if after == before and exists:
         return True
+    return _replace(path, before, after, identity, patient, _temporary_name(path))
+
+
+def replace_once(path: str, before: bytes | None, after: bytes, temporary: str) -> bool:
+    """Write under a lock of the caller's own. Give False if the file has changed from `before`."""
+    identity = None if before is None else _identity(path) or (0,)
+    return _replace(path, before or b"", after, identity, False, temporary)
+
+
+def _replace(
+    path: str, before: bytes, after: bytes, identity: Identity, patient: bool, temporary: str
+) -> bool:
+    exists = identity is not None
     if exists and len(after) > DOCUMENT_BYTES:
         raise OSError(errno.EFBIG, f"it would pass the {DOCUMENT_BYTES >> 20} MB limit")
     try:
@@ -143,7 +156,7 @@ def _attempt(path: str, transform: Callable[[bytes], bytes], create: bool, patie
         if exists and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
             message = f"{path} was not written: it is read-only; make it writable and try again"
             raise Refusal(message)
-        with _temporary(path, after, exists) as temporary:
+        with _written(temporary, after, path if exists else None):
             # Bytes catch an edit within one clock tick; the stat comes last to keep the gap small.
             if (exists and read_file(path) != before) or _identity(path) != identity:
                 return False
@@ -167,12 +180,15 @@ def _swap_in(temporary: str, path: str, expected: bytes, patient: bool) -> bool:
     return False
 
 
-@contextmanager
-def _temporary(path: str, content: bytes, replacing: bool) -> Iterator[str]:
+def _temporary_name(path: str) -> str:
     folder, name = os.path.split(path)
     # Under the lock one name serves, so the next write clears away what a killed one left.
     owner = "" if (get_ident(), folder) in _held else "." + os.urandom(4).hex()
-    temporary = os.path.join(folder, f".{name[:50]}{owner}{_TEMPORARY_SUFFIX}")
+    return os.path.join(folder, f".{name[:50]}{owner}{_TEMPORARY_SUFFIX}")
+
+
+@contextmanager
+def _written(temporary: str, content: bytes, replacing: str | None) -> Iterator[None]:
     with suppress(FileNotFoundError):
         os.unlink(temporary)
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
@@ -181,9 +197,9 @@ def _temporary(path: str, content: bytes, replacing: bool) -> Iterator[str]:
             file.write(content)
             file.flush()
             if replacing:
-                _copy_attributes(path, file.fileno())
+                _copy_attributes(replacing, file.fileno())
             os.fsync(file.fileno())
-        yield temporary
+        yield
     finally:
         with suppress(FileNotFoundError):
             os.unlink(temporary)

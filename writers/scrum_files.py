@@ -1,6 +1,5 @@
 """Changing a file under `.scrum/` by maul-team's protocol, so its scripts can run beside us."""
 
-import errno
 import math
 import os
 import signal
@@ -11,8 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from ..model.errors import Refusal
-from ..model.limits import DOCUMENT_BYTES
-from .files import _copy_attributes, _swap_in, _sync_folder, describe, read_file
+from .files import describe, read_file, replace_once
 
 LOCKS = ".scrum/locks"
 
@@ -120,25 +118,8 @@ def _content(path: str) -> bytes | None:
 
 
 def _replace(name: str, path: str, before: bytes | None, after: bytes) -> None:
-    if len(after) > DOCUMENT_BYTES:
-        raise OSError(errno.EFBIG, f"it would pass the {DOCUMENT_BYTES >> 20} MB limit")
-    if before is not None and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
-        raise Refusal(f"{name} was not written: it is read-only; make it writable and try again")
     os.makedirs(os.path.dirname(path), exist_ok=True)
     stem, suffix = os.path.splitext(path)
     temporary = f"{stem}.tmp.{os.getpid()}.{int.from_bytes(os.urandom(4))}{suffix}"
-    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-    try:
-        with open(os.open(temporary, flags, 0o666 if before is None else 0o600), "wb") as file:
-            file.write(after)
-            file.flush()
-            if before is not None:
-                _copy_attributes(path, file.fileno())
-            os.fsync(file.fileno())
-        # An editor takes no lock.
-        if _content(path) != before or not _swap_in(temporary, path, before or b"", False):
-            raise Refusal(f"{name} was not written: another program just saved it; try again")
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(temporary)
-    _sync_folder(os.path.dirname(path))
+    if not replace_once(path, before, after, temporary):  # An editor takes no lock.
+        raise Refusal(f"{name} was not written: another program just saved it; try again")

@@ -1,6 +1,6 @@
 import pytest
 
-from criteria_review.review.decisions import today
+from criteria_review.workspace.clock import today
 from support.project import Project, scenario
 
 FARES = "acceptance/fares.md"

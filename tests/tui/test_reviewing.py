@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from criteria_review.model.errors import Refusal
-from criteria_review.review.decisions import today
 from criteria_review.tui.keys import ACTIONS
+from criteria_review.workspace.clock import today
 from support import CASES, REPOSITORY
 from support.project import scenario
 from support.station import opened
