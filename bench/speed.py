@@ -131,7 +131,8 @@ def time_discovery(ours: list[str]) -> str:
             os.close(os.open(f"{path}/{name}.c", os.O_CREAT))
     time.sleep(_SETTLING_SECONDS)
     cold, *warm = (timed([*ours, "list"])[0] for _ in range(4))
-    return f"`list` among 200,000 unrelated files: {cell(warm, [])}, or {cell([cold], [])} with no index."
+    figures = f"{cell(warm, [])}, or {cell([cold], [])} with no index"
+    return f"`list` among 200,000 unrelated files: {figures}."
 
 
 def main() -> None:
