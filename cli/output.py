@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+from contextlib import suppress
 from typing import Any
 
 from ..model.errors import Problem
@@ -13,7 +14,7 @@ BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
 Piece = str | tuple[str, str]
 
 _PROBLEMS_SHOWN = 20
-_UNSAFE_IN_JSON = "[\x7f-\x9f\ud800-\udfff]"
+_UNSAFE_IN_JSON = "[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def say(*pieces: Piece) -> None:
@@ -29,7 +30,9 @@ def say(*pieces: Piece) -> None:
 
 
 def warn(message: str) -> None:
-    print(f"criteria-review: {printable(message)}", file=sys.stderr)
+    if sys.stderr:  # Given none, `print` would write to stdout.
+        with suppress(OSError):
+            print(f"criteria-review: {printable(message)}", file=sys.stderr)
 
 
 def warn_of(problems: list[Problem]) -> None:
