@@ -38,5 +38,5 @@ def _path(root: str) -> str:
 def _parse(data: bytes) -> dict[str, str]:
     try:
         return {name: text for name, text in json.loads(data).items() if isinstance(text, str)}
-    except (ValueError, AttributeError):
+    except (ValueError, AttributeError, RecursionError):
         return {}

@@ -15,6 +15,13 @@ from .clock import timestamp
 
 Record = dict[str, Any]
 _BLOCK = 1 << 16
+_IN_EVERY_WRITE = {"id", "role", "act", "batch", "source", "key"}
+_TYPES = {
+    **dict.fromkeys((*_IN_EVERY_WRITE, "undoes", "passes", "time", "fingerprint"), str),
+    **dict.fromkeys(("before", "after", "wording", "twin"), list),
+    **dict.fromkeys(("reverse", "entry"), dict),
+    "at": (int, float),
+}
 
 
 def path_of(root: str) -> str:
@@ -68,7 +75,7 @@ def standing(root: str) -> Iterator[Record]:
     for record in newest_first(root):
         if record.get("act") in ("undo", "pass-over"):
             closed.add(record.get("undoes") or record.get("passes"))
-        elif record.get("id") not in closed:
+        elif record.keys() >= _IN_EVERY_WRITE and record["id"] not in closed:
             yield record
 
 
@@ -77,9 +84,15 @@ def newest_first(root: str, containing: str = "") -> Iterator[Record]:
     wanted = json.dumps(containing)[1:-1].lower().encode()
     for line in _lines_backwards(root):
         if wanted in line.lower():
-            with suppress(ValueError):
-                if isinstance(record := json.loads(line), dict):
+            with suppress(ValueError, RecursionError):
+                if _is_sound(record := json.loads(line)):
                     yield record
+
+
+def _is_sound(record: Any) -> bool:
+    if not isinstance(record, dict):
+        return False
+    return all(isinstance(record[name], _TYPES[name]) for name in record.keys() & _TYPES.keys())
 
 
 def state_of(stored: list[Any]) -> State:
