@@ -3,9 +3,13 @@
 import os
 import re
 import select
+import signal
+import sys
 import time
 from codecs import getincrementaldecoder
 from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, cast
 
 from textual._xterm_parser import XTermParser
 from textual.constants import ESCAPE_DELAY
@@ -100,6 +104,31 @@ class Answers:
         return ""
 
 
+class _Output:
+    """Drops what a terminal that has gone cannot take.
+
+    An error would end Textual's writing thread, and the app would hang once its queue was full.
+    """
+
+    def __init__(self, file: Any) -> None:
+        self._file, self.fileno = file, file.fileno
+
+    def write(self, text: str) -> None:
+        with suppress(OSError):
+            self._file.write(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            self._file.flush()
+
+
+def _read(terminal: int) -> bytes:
+    try:
+        return os.read(terminal, 4096)
+    except OSError:
+        return b""
+
+
 def probing_driver(probe: str, answers: Answers) -> type[Driver]:
     """Textual's driver, sending `probe` once and passing all input through `answers`."""
 
@@ -107,6 +136,7 @@ def probing_driver(probe: str, answers: Answers) -> type[Driver]:
         _asked = False
 
         def start_application_mode(self) -> None:
+            self._file = cast(Any, _Output(sys.__stderr__))
             super().start_application_mode()
             # A background job returns from there with no input thread, and starts again later.
             if probe and self.input_tty and self._key_thread and not self._asked:
@@ -122,8 +152,9 @@ def probing_driver(probe: str, answers: Answers) -> type[Driver]:
             while not self.exit_event.is_set():
                 text, overdue = "", False
                 if select.select([self.fileno], [], [], min(0.1, ESCAPE_DELAY))[0]:
-                    data = os.read(self.fileno, 4096)
-                    if not data:
+                    if not (data := _read(self.fileno)):
+                        # Only a session's leader is sure to be told that the terminal has gone.
+                        os.kill(os.getpid(), signal.SIGHUP)
                         return
                     text, heard = answers.strip(decode(data)), time.monotonic()
                 elif answers.patience and time.monotonic() - heard >= answers.patience:
