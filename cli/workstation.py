@@ -129,6 +129,8 @@ def launch(
     app = Workstation(catalogs, shown, read_only or roles.current_role() == AGENT, find_projects)
     app.opening_work += [partial(prepare, app)] if prepare else []
     app.run()
+    for details in app.faults.tracebacks:
+        warn(f"an internal error; please report it.\n{details}")
     for draft in app.editor.unstored_drafts():
         warn(f"this draft could not be stored; copy it from here. {draft}")
     if app.remote.restart_wanted:

@@ -22,6 +22,7 @@ from .backlog_tab import BacklogTab
 from .bars import ButtonBar, MessageLine
 from .checks_tab import ChecksTab
 from .editor import Editor, Writing
+from .faults import Faults
 from .help_text import help_lines
 from .keys import EDITOR, Action, Keymap, canonical
 from .overlays import Chooser, Pager, typed_into
@@ -64,7 +65,7 @@ class Workstation(App[None], inherit_bindings=False):
     ) -> None:
         self.graphics = Graphics(lambda: self.hand_over(self.redraw_bars))
         super().__init__(driver_class=self.graphics.driver_class)
-        self.link = Link()
+        self.link, self.faults = Link(), Faults()
         first = [catalog.project for catalog in catalogs]
         self.projects = OpenProjects(first, shown, find_projects or first.copy)
         self.read_only = read_only
@@ -124,6 +125,7 @@ class Workstation(App[None], inherit_bindings=False):
                 asyncio.get_running_loop().add_signal_handler(number, self.do_quit)
 
     def on_unmount(self) -> None:
+        self.editor.keep_draft()  # A crash ends here too.
         self.remote.listener.stop()
         self._watcher.stop()
 
@@ -222,14 +224,14 @@ class Workstation(App[None], inherit_bindings=False):
         folders = []
         try:
             folders += self.projects.refresh()
-        except Refusal as refusal:
-            deliver(partial(self.tell, str(refusal), "bad"))
+        except Exception as error:
+            deliver(partial(self.tell, self.faults.explain(error), "bad"))
         for tab in self.tabs:
             revision = tab.revision
             try:
                 scan = tab.scan(list(self.projects))
-            except Refusal as refusal:
-                deliver(partial(self.tell, str(refusal), "bad"))
+            except Exception as error:  # The other tabs, and later scans, must go on.
+                deliver(partial(self.tell, self.faults.explain(error), "bad"))
                 folders += [project.root for project in self.projects]
             else:
                 deliver(partial(self._take, tab, revision, scan.take))

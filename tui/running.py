@@ -90,8 +90,8 @@ class Running:
         def run() -> None:
             try:
                 ending = job(), "text"
-            except (Refusal, OSError) as failure:
-                ending = f"Not done: {failure}.", "bad"
+            except Exception as error:
+                ending = f"Not done: {self._station.faults.explain(error)}.", "bad"
             self._station.hand_over(partial(self._end, *ending))
 
         self.cancel.clear()

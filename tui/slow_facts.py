@@ -4,8 +4,6 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any
 
-from ..model.errors import Refusal
-
 if TYPE_CHECKING:
     from .tab import Tab
 
@@ -49,7 +47,8 @@ class SlowFacts:
             generation = self._generation
             try:
                 answer = find()
-            except (Refusal, OSError):
+            except Exception as error:  # Later questions must still be answered.
+                self._tab.station.faults.explain(error)
                 answer = None
             if len(self._answers) > _MOST_KEPT:
                 self._answers = {}
