@@ -32,8 +32,13 @@ def help_(arguments: Namespace) -> None:
         return
     verbs = [verb for name, verb in VERBS.items() if topic in (name, name.partition(" ")[0])]
     if not verbs:
-        raise UsageError(f"there is no verb {topic!r}; see `{PROGRAM} --help`")
-    say("\n".join(parser_for(verb).format_help() for verb in verbs).rstrip())
+        from difflib import get_close_matches
+
+        close = get_close_matches(topic, VERBS, 1)
+        hint = f"did you mean {close[0]}?" if close else f"see `{PROGRAM} --help`"
+        raise UsageError(f"there is no verb {topic!r}; {hint}")
+    actions = [verb for verb in verbs if " " in verb.name]
+    say("\n".join(parser_for(verb).format_help() for verb in actions or verbs).rstrip())
 
 
 def _overview() -> None:
@@ -43,8 +48,12 @@ def _overview() -> None:
     for example, purpose in _EXAMPLES.items():
         say(f"  {PROGRAM} {example:<26}{purpose}")
     width = max(map(len, VERBS)) + 2
+    groups = {name.partition(" ")[0] for name in VERBS if " " in name}
     for title, verbs in SECTIONS.items():
         say("\n", (title, BOLD))
+        bare = {verb.code: verb.name for verb in verbs if verb.name in groups}
         for verb in verbs:
-            say(f"  {verb.name:<{width}}{verb.summary}")
+            if verb.name not in groups:
+                also = f" (or just `{bare[verb.code]}`)" if verb.code in bare else ""
+                say(f"  {verb.name:<{width}}{verb.summary}{also}")
     say(f"\n`{PROGRAM} VERB --help` gives a verb's flags. Exit: 0 done, 1 refused, 2 misused.")

@@ -18,7 +18,7 @@ from ..verify.run_planning import NeedsAnswer, slug_of
 from ..workspace import settings
 from ..workspace.run_folder import RunFolder
 from ..writers.receipts import summary_lines
-from .command import IN, JSON, command, count, option, positional, switch
+from .command import IN, JSON, command, count, option, positional, reason, switch
 from .consenting import Progress, confirm, obtain
 from .inputs import message_of, projects_of
 from .output import BOLD, DIM, GREEN, RED, YELLOW, say, say_json, warn
@@ -36,7 +36,7 @@ _YES_OR_NO = {"yes": True, "y": True, "no": False, "n": False}
     option("--ui", "yes|no", "whether a generic project has a UI", choices=("yes", "no")),
     option("--module", "NAME", "the Gradle module to check"),
     option("--source", "FILE", "a spec, a test plan or other requirements to check against"),
-    switch("--yes", "run the build and the settings' commands without asking"),
+    switch("--yes", "run the commands this once, without asking"),
     option("--timeout", "SECONDS", "each command's time limit (default 600)", type=count),
     switch("--another-cycle", "as the architect, allow a cycle after the third"),
     IN,
@@ -74,8 +74,10 @@ def start_(arguments: Namespace) -> None:
 @command(
     _SLUG,
     positional("check", "CHECK", "one of the run's planned checks", type=str.lower),
-    option("--verdict", "V", ", ".join(VERDICTS), choices=VERDICTS, type=str.upper, required=True),
-    option("--severity", "S", "critical, major or minor; for WARN and FAIL", type=str.lower),
+    option(
+        "--verdict", "VERDICT", ", ".join(VERDICTS), choices=VERDICTS, type=str.upper, required=True
+    ),
+    option("--severity", "LEVEL", "critical, major or minor; for WARN and FAIL", type=str.lower),
     option("--confidence", "LEVEL", "high, medium or low; for WARN and FAIL", type=str.lower),
     option("--relevance", "LEVEL", "high, medium or low; for WARN and FAIL", type=str.lower),
     option("--blocked-on", "TEXT", "what keeps the check from a full answer"),
@@ -139,14 +141,16 @@ def finish(arguments: Namespace) -> int:
 @command(
     _SLUG,
     positional("choice", "fix|ship", "fix and re-run, or ship anyway", choices=("fix", "ship")),
-    option("--reason", "TEXT", "why; it is kept with the decision", required=True),
+    *reason("why, to be kept with the decision (required)"),
     IN,
     JSON,
-    examples=('acceptance decide refund-button fix --reason "Anyone can refund any order"',),
+    examples=('acceptance decide refund-button fix --message "Anyone can refund any order"',),
 )
 def decide(arguments: Namespace) -> None:
+    if (why := message_of(arguments)) is None:
+        raise UsageError("a decision needs a reason; add --message TEXT")
     root, slug = _root(arguments, writing=True), slug_of(arguments.slug)
-    run = runs.decide(root, slug, arguments.choice == "ship", arguments.reason)
+    run = runs.decide(root, slug, arguments.choice == "ship", why)
     if arguments.json:
         say_json({**_json(run), "receipt": RunFolder(root, slug).receipt})
     else:

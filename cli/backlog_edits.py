@@ -14,7 +14,7 @@ from ..review.roles import current_role
 from ..verify.readiness import closing_warnings
 from ..workspace.datafiles import read_text
 from .backlog import root_of
-from .command import IN, JSON, REQUIRED_MESSAGE, command, option, positional, switch
+from .command import IN, JSON, REQUIRED_MESSAGE, command, option, positional, reason, switch
 from .inputs import message_of, read_stdin
 from .output import GREEN, RED, say, say_json, warn
 
@@ -97,14 +97,16 @@ def split(arguments: Namespace) -> None:
 
 @command(
     _ITEM,
-    option("--reason", "TEXT", "the items that replace it, or why it is dropped", required=True),
+    *reason("what replaces it, or why it is dropped (required)"),
     *_SHARED,
-    examples=("backlog cancel pbi-007 --reason pbi-009",),
+    examples=("backlog cancel pbi-007 --message pbi-009",),
 )
 def cancel(arguments: Namespace) -> None:
+    if arguments.message is None:
+        raise UsageError("cancelling needs a reason; add --message TEXT")
     root, item_id = root_of(arguments, True), arguments.item.lower()
-    reason = _typed(arguments.reason)
-    warnings = acts.cancel(root, item_id, reason, current_role(), arguments.expect)
+    why = _typed(arguments.message)
+    warnings = acts.cancel(root, item_id, why, current_role(), arguments.expect)
     _report(arguments, f"{item_id}: cancelled", warnings, id=item_id, status="cancelled")
 
 
@@ -123,6 +125,8 @@ def judge(arguments: Namespace) -> None:
     text = read_stdin() if path == "-" else read_text(path)
     if text is None:
         raise Refusal(f"{path} does not exist; check the path")
+    if path == "-" and not text.strip():
+        raise Refusal("stdin is empty; send the audit answer as JSON, or name it with --file")
     given = acts.read_answer("stdin" if path == "-" else path, text)
     audit, rewritten, appended, warnings = acts.judge(
         root, item_id, given, current_role(), arguments.expect
@@ -165,7 +169,7 @@ def ask(arguments: Namespace) -> None:
 @command(
     _ITEM,
     option("--question", "TEXT|N", "which open question, if there are several"),
-    option("--message", "DECISION", "the ruling; - reads it from stdin", required=True),
+    option("--message", "TEXT", "the ruling; - reads it from stdin", required=True),
     option("--rationale", "TEXT", "why"),
     switch("--assumption", "mark the ruling as a guess to be confirmed"),
     _KIND,
@@ -214,8 +218,8 @@ def refine(arguments: Namespace) -> int:
     else:
         for item_id, why in reasons.items():
             say(f"{item_id}: ", ("not refined", RED) if why else ("refined", GREEN))
-            for reason in why:
-                say(f"  {reason}")
+            for blocker in why:
+                say(f"  {blocker}")
         total = backlog.refined_count
         say(f"Refined now: {refined}. Total refined: {total}. Cancelled now: {cancelled}.")
     return int(refined < len(ids))

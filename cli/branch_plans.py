@@ -14,13 +14,14 @@ from ..workspace import branch_plans, settings
 from ..workspace.branch_plans import Task
 from ..workspace.catalog import Catalog
 from . import reading
-from .command import ALL, JSON, command, option, positional
+from .command import ALL, IN, JSON, command, option, positional
 from .inputs import projects_of, read_stdin
 from .items import glossary_of
 from .output import BOLD, DIM, GREEN, RED, say, say_json, warn, warn_of
 
 _READING = (
     option("--task", "NAME", "only this task; part of its name will do", action="append"),
+    IN,
     ALL,
     JSON,
 )
@@ -28,6 +29,7 @@ _WRITING = (
     positional("items", "ITEM", "IDs, or text that holds them; - or none reads stdin", nargs="*"),
     option("--task", "NAME", "the task's name", action="append"),
     option("--source", "TEXT", "where the task comes from, such as a ticket"),
+    IN,
     ALL,
     JSON,
 )
@@ -142,7 +144,7 @@ def next_(arguments: Namespace) -> None:
     _warn_of_problems(catalogs)
 
 
-@command(JSON, examples=("plan clear",))
+@command(IN, JSON, examples=("plan clear",))
 def clear(arguments: Namespace) -> None:
     root = projects_of(arguments, writing=True)[0].root
     path, cleared = branch_plans.path_of(root), branch_plans.clear(root)

@@ -11,7 +11,7 @@ from ..review import changes as kinds
 from ..review.changes import Change, compare_shelves
 from ..review.word_diff import word_diff
 from ..workspace.registry import Project
-from .command import ALL, JSON, command, positional
+from .command import ALL, IN, JSON, command, positional
 from .diffs import say_diff
 from .inputs import projects_of
 from .items import glossary_of, note_json, problem_json
@@ -25,6 +25,7 @@ _LABELS = {kinds.NOTES: "notes removed"}
 
 @command(
     positional("ref", "REF", "the branch, tag or commit to compare with"),
+    IN,
     ALL,
     JSON,
     examples=("changes main", "changes origin/main --json"),

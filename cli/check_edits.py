@@ -11,7 +11,7 @@ from ..review.lookup import Located, locate_all
 from ..review.roles import current_role
 from ..workspace.reading import read_document
 from ..workspace.scope import Scope
-from .command import EXPECT, IN, ITEM, JSON, command, option, positional, switch
+from .command import ALL, EXPECT, IN, ITEM, JSON, command, option, positional, switch
 from .inputs import item_of, read_stdin
 from .items import item_json
 from .output import say, say_json, warn
@@ -21,6 +21,7 @@ from .output import say, say_json, warn
     ITEM,
     switch("--off", "clear the box"),
     IN,
+    ALL,
     EXPECT,
     JSON,
     examples=("tick docs/export.md:12", "tick docs/export.md:12 --off"),
@@ -38,8 +39,9 @@ def tick(arguments: Namespace) -> None:
 
 @command(
     ITEM,
-    positional("kind", "KIND", "test, manual or review", choices=KINDS),
+    positional("kind", "KIND", "test, manual or review", choices=KINDS, type=str.lower),
     IN,
+    ALL,
     EXPECT,
     JSON,
     examples=("retype docs/export.md:12 review",),
@@ -54,7 +56,7 @@ def retype(arguments: Namespace) -> None:
 @command(
     positional("file", "FILE", "the checklist"),
     positional("text", "TEXT", "what must hold; - reads it from stdin"),
-    option("--kind", "KIND", "test, manual or review (the default)", choices=KINDS),
+    option("--kind", "KIND", "test, manual or review (the default)", choices=KINDS, type=str.lower),
     JSON,
     examples=('add-item docs/export.md "Totals match the ledger"',),
 )

@@ -50,9 +50,11 @@ def _seconds(text: str) -> float:
 @command(
     positional("file", "FILE", "a checklist or plan (default: the newest plan)", nargs="?"),
     option("--task", "ID", "check only this task of a plan"),
-    switch("--yes", "run the document's commands without asking"),
+    switch("--yes", "run the commands this once, without asking"),
     switch("--gate", "give the pre-commit verdict: ok or needs-changes"),
-    option("--ci", "STATE", "green, red or pending, for a checklist", choices=CI_STATES),
+    option(
+        "--ci", "STATE", "green, red or pending, for a checklist", choices=CI_STATES, type=str.lower
+    ),
     switch("--tick", "record the results in the boxes, or in an XML task's status"),
     switch("--list", "list the criteria and their commands; run nothing"),
     JSON,
@@ -141,7 +143,7 @@ def _choose(arguments: Namespace, scope: Scope, here: Project) -> tuple[Project,
                 return *scope.place(path), []
         missing = f"Provided plan_file not found: {given}"
         if not can_ask() or arguments.gate or arguments.list or not newest_plan(here):
-            raise Refusal(missing)
+            raise Refusal(f"{missing}; check the path")
         warn(missing)
     source = newest_plan(here)
     if source is None:

@@ -1,6 +1,6 @@
 """How a verb declares its arguments, and the arguments that many share."""
 
-from argparse import ArgumentTypeError, Namespace
+from argparse import SUPPRESS, Action, ArgumentError, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -21,6 +21,8 @@ class Command(NamedTuple):
 
 
 def command(*arguments: Argument, examples: tuple[str, ...] = ()) -> Callable[[Handler], Command]:
+    if IN_PROJECT in arguments and IN not in arguments:
+        arguments = (*arguments, IN)
     return lambda run: Command(run, arguments, examples)
 
 
@@ -42,18 +44,40 @@ def count(text: str) -> int:
     return int(text[:18])
 
 
+class _OneValue(Action):
+    """For a value with two spellings, so that neither silently overrides the other."""
+
+    def __call__(self, parser: Any, namespace: Namespace, values: Any, *_: Any, **__: Any) -> None:
+        if (earlier := getattr(namespace, self.dest, None)) not in (None, values):
+            raise ArgumentError(self, f"both {earlier!r} and {values!r} were given; keep one")
+        setattr(namespace, self.dest, values)
+
+
+def reason(help: str) -> tuple[Argument, Argument]:
+    """`--message`, as on every verb that takes words, and `--reason` for the same."""
+    return (
+        option("--message", "TEXT", f"{help}; - reads it from stdin", action=_OneValue),
+        option("--reason", "TEXT", "the same as --message", dest="message", action=_OneValue),
+    )
+
+
 ITEM = positional("item", "ID", "an ID, a key or PATH:LINE")
-IN_PROJECT = positional("project_name", "PROJECT", "the project that holds it", nargs="?")
+IN_PROJECT = positional(
+    "project_name", "PROJECT", "the same as --in", nargs="?", default=SUPPRESS, action=_OneValue
+)
 JSON = switch("--json", "print JSON")
 ALL = switch("--all", "look in every registered project")
 MESSAGE = option("--message", "TEXT", "a note to add; - reads it from stdin")
 REQUIRED_MESSAGE = option("--message", "TEXT", "the text; - reads it from stdin", required=True)
 AUTHOR = option("--as", "NAME", "the note's author", dest="author")
 EXPECT = option("--expect", "FINGERPRINT", "refuse unless the wording is still this")
-IN = option("--in", "PROJECT", "the project that is meant", dest="project_name")
+IN = option(
+    "--in", "PROJECT", "use the project of this name", dest="project_name", action=_OneValue
+)
+PORT = option("--port", "N", "ignored: there is no server")
 SERVER_FLAGS = (
     switch("--no-open", "do not open a workstation"),
-    option("--port", "N", "ignored: there is no server"),
+    PORT,
     option("--idle", "MINUTES", "ignored: there is no server"),
 )
 """The Node tool's flags, which its users' scripts pass to any verb that reached its server."""

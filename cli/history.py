@@ -8,14 +8,14 @@ from ..model.text import one_line
 from ..model.wording import Wording
 from ..review.lookup import Located
 from ..review.transcript import Line
-from .command import IN_PROJECT, ITEM, JSON, command
+from .command import ALL, IN_PROJECT, ITEM, JSON, command
 from .diffs import say_diff
 from .inputs import item_of
 from .items import note_json
 from .output import BOLD, say, say_json
 
 
-@command(ITEM, IN_PROJECT, JSON, examples=("history CART-MERGE-002",))
+@command(ITEM, IN_PROJECT, ALL, JSON, examples=("history CART-MERGE-002",))
 def history(arguments: Namespace) -> None:
     from ..review.past import history_lines, history_of
 

@@ -18,7 +18,7 @@ from .output import say, say_json
 
 
 @command(
-    positional("item", "ITEM", "PATH:LINE, a key, or FILE:ADR-012 for a standard"),
+    positional("item", "ID", "an ID, a key or PATH:LINE; PATH:ADR-012 for a standard"),
     positional("verdict", "VERDICT", ", ".join(VERDICTS), choices=VERDICTS, type=str.lower),
     option("--message", "TEXT", "the reason, in one line; - reads it from stdin"),
     option("--as", "NAME", "who judged it", dest="author"),

@@ -10,7 +10,7 @@ from ..review.lint_rules import ERROR, RULES, WARNING, Finding, levels_of
 from ..workspace import git
 from ..workspace.registry import Project
 from ..workspace.scope import Scope
-from .command import ALL, JSON, command, option, positional, switch
+from .command import ALL, IN, JSON, command, option, positional, switch
 from .inputs import projects_of
 from .output import BOLD, RED, YELLOW, say, say_json
 
@@ -26,6 +26,7 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
     option("--format", "FORMAT", "text (the default), json or github", choices=_FORMATS),
     switch("--rules", "list the rules and their levels here, and check nothing"),
     JSON,
+    IN,
     ALL,
     examples=("lint", "lint --strict --since origin/main --format github", "lint --rules"),
 )
@@ -33,6 +34,8 @@ def lint_(arguments: Namespace) -> int:
     form = arguments.format or ("json" if arguments.json else "text")
     if arguments.json and form != "json":
         raise UsageError(f"--json and --format {form} disagree; give one of them")
+    if arguments.paths and arguments.project_name:
+        raise UsageError("a path already says which project is meant; leave out --in")
     if arguments.paths and arguments.all:
         raise UsageError("--all and a PATH disagree; give one of them")
     if arguments.since is not None and not arguments.since.strip():

@@ -20,6 +20,7 @@ from .command import (
     IN_PROJECT,
     ITEM,
     JSON,
+    PORT,
     REQUIRED_MESSAGE,
     command,
     option,
@@ -30,7 +31,7 @@ from .items import item_json, note_json, say_note, shown
 from .output import BOLD, DIM, YELLOW, say, say_json, warn, warn_of
 
 TIMED_OUT = 124
-_SHARED = (ITEM, IN_PROJECT, EXPECT, ALL, JSON)
+_SHARED = (ITEM, IN_PROJECT, EXPECT, ALL, JSON, PORT)
 
 
 @command(
@@ -77,11 +78,10 @@ def _report(outcome: Outcome, **facts: Any) -> None:
     say_json({"ok": True, "id": item.criterion.id, **facts, "key": item.key}, compact=True)
 
 
-@command(ALL, JSON, examples=("notes", "notes --json"))
+@command(IN, ALL, JSON, examples=("notes", "notes --json"))
 def notes(arguments: Namespace) -> None:
-    catalogs = [
-        Catalog.open(project) for project in on_every_shelf(Scope(arguments.project).wide())
-    ]
+    projects = projects_of(arguments) if arguments.project_name else Scope(arguments.project).wide()
+    catalogs = list(map(Catalog.open, on_every_shelf(projects)))
     items = attention.under_discussion(catalogs)
     if arguments.json:
         say_json({"total": len(items), "items": list(map(item_json, items))})

@@ -9,7 +9,7 @@ from ..model.text import counted, one_line
 from ..review.manifest import coverage, manifest_of
 from ..writers.files import commit
 from .branch_plans import checked_catalogs
-from .command import JSON, command, option, switch
+from .command import IN, JSON, command, option, switch
 from .output import say, say_json, warn, warn_of
 
 
@@ -18,6 +18,7 @@ from .output import say, say_json, warn, warn_of
     option("--since", "REF", "cover the documents that have changed since this git ref"),
     option("--task", "NAME", "cover this task of the branch plan", action="append"),
     switch("--all", "ignore the branch plan, and look in every registered project"),
+    IN,
     JSON,
     examples=("manifest", "manifest --since main --out qa/manifest.json"),
 )

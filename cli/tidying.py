@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 
-from ..model.errors import Refusal
+from ..model.errors import Refusal, UsageError
 from ..model.state import DERIVED, PROPOSED
 from ..model.summary import UNTRACKED
 from ..model.text import counted
@@ -75,6 +75,8 @@ def _report(arguments: Namespace, done: str, outcomes: list[Outcome]) -> None:
 )
 def undo(arguments: Namespace) -> None:
     projects, role = projects_of(arguments, writing=True), current_role()
+    if arguments.steps == 0:
+        raise UsageError("N is 0, so nothing would be undone; give 1 or more")
     take, done = (undoing.pass_over, "passed over") if arguments.skip else (undoing.undo, "undid")
     steps: list[undoing.Step] = []
     try:

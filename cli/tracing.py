@@ -11,7 +11,7 @@ from ..parsers.junit import FAILED, PASSED, Case
 from ..review.results import read_report
 from ..review.trace import Trace, Traced, places_of, staleness, trace
 from ..workspace.citations import Citation
-from .command import ALL, JSON, command, option, positional, switch
+from .command import ALL, IN, JSON, command, option, positional, switch
 from .inputs import finder_of
 from .output import BOLD, DIM, GREEN, RED, YELLOW, Piece, say, say_json, warn
 
@@ -26,6 +26,7 @@ _FAULTS = ("uncited", "unknown", "unaccepted", "stale", "failed")
         "--allow", "FAULT", "let one of those pass; repeatable", action="append", choices=_FAULTS
     ),
     JSON,
+    IN,
     ALL,
     examples=("trace", "trace CART-MERGE-002", "trace --strict --junit test-results/junit.xml"),
 )

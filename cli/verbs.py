@@ -25,6 +25,12 @@ class Verb(NamedTuple):
         return getattr(import_module(f".{module}", __package__), name)
 
 
+def _bare(action: str, code: str) -> Verb:
+    """A group's name alone, which stands for one of its actions."""
+    group = action.partition(" ")[0]
+    return Verb(group, ANYONE, code, f"the same as {action}; `help {group}` gives every action")
+
+
 SECTIONS = {
     "Read": (
         Verb("open", ANYONE, "workstation:open_", "open the workstation (the default)"),
@@ -36,10 +42,10 @@ SECTIONS = {
         Verb("play", ANYONE, "playing:play", "watch an item's recording"),
     ),
     "Decide (the architect)": (
-        Verb("accept", ARCHITECT, "deciding:accept", "confirm it as what the software should do"),
-        Verb("verify", ARCHITECT, "deciding:verify", "record that you watched it happen"),
-        Verb("reject", ARCHITECT, "deciding:reject", "send it back to derived"),
-        Verb("note", ARCHITECT, "deciding:note", "write back, and hand it to the agent"),
+        Verb("accept", ARCHITECT, "deciding:accept", "confirm an item as what is wanted"),
+        Verb("verify", ARCHITECT, "deciding:verify", "record that you watched a scenario pass"),
+        Verb("reject", ARCHITECT, "deciding:reject", "send an item back to derived"),
+        Verb("note", ARCHITECT, "deciding:note", "add a note; hand the item to the agent"),
         Verb("seal", ARCHITECT, "tidying:seal", "fingerprint acceptances that have none"),
     ),
     "Edit (either role)": (
@@ -53,37 +59,37 @@ SECTIONS = {
     "Ask and answer (an agent)": (
         Verb("ask", ANYONE, "loop:ask", "put a question to the architect"),
         Verb("flag", ANYONE, "loop:flag", "ask the architect to look now"),
-        Verb("unflag", ANYONE, "loop:unflag", "take that back"),
+        Verb("unflag", ANYONE, "loop:unflag", "withdraw a request to look"),
         Verb("wait", ANYONE, "loop:wait", "block until the architect has answered"),
         Verb("notes", ANYONE, "loop:notes", "print every open discussion"),
         Verb("handled", ANYONE, "loop:handled", "retire the notes, and hand the item back"),
         Verb("guide", ANYONE, "guide:guide", "print or install the instructions for an agent"),
     ),
     "Plan a branch": (
-        Verb("plan", ANYONE, "branch_plans:show", "the same as plan show"),
+        _bare("plan show", "branch_plans:show"),
         Verb("plan show", ANYONE, "branch_plans:show", "list the branch plan as a checklist"),
         Verb("plan set", ANYONE, "branch_plans:set_", "replace the branch plan with one task"),
         Verb("plan add", ANYONE, "branch_plans:add", "add scenarios to a task"),
         Verb("plan next", ANYONE, "branch_plans:next_", "print the first unsettled scenario"),
-        Verb("plan check", ANYONE, "branch_plans:check", "exit 1 unless all of it is settled"),
+        Verb("plan check", ANYONE, "branch_plans:check", "exit 1 unless the plan is settled"),
         Verb("plan clear", ANYONE, "branch_plans:clear", "delete the branch plan"),
         Verb("manifest", ANYONE, "manifest:manifest", "list scenarios and recordings as JSON"),
     ),
-    "Gates": (
+    "Gates, for CI": (
         Verb("trace", ANYONE, "tracing:trace_", "list the tests that cite each scenario, and gaps"),
-        Verb("check", ANYONE, "checking:check", "run a checklist or plan, and give its verdict"),
+        Verb("check", ANYONE, "checking:check", "run a checklist or an implementation plan"),
         Verb("lint", ANYONE, "linting:lint_", "check the documents; exit 1 on an error"),
         Verb("generate", ANYONE, "generating:generate", "write the scenarios as code for tests"),
     ),
     "Acceptance runs": (
-        Verb("acceptance start", ANYONE, "acceptance:start_", "plan a change's checks, or resume"),
+        Verb("acceptance start", ANYONE, "acceptance:start_", "begin a change's run, or resume it"),
         Verb("acceptance record", ANYONE, "acceptance:record", "give one check's verdict"),
         Verb("acceptance status", ANYONE, "acceptance:status", "show a run, or list them all"),
         Verb("acceptance finish", ANYONE, "acceptance:finish", "write the receipt"),
         Verb("acceptance decide", ARCHITECT, "acceptance:decide", "fix, or ship anyway"),
     ),
     "Refine a backlog": (
-        Verb("backlog", ANYONE, "backlog:list_", "the same as backlog list"),
+        _bare("backlog list", "backlog:list_"),
         Verb("backlog list", ANYONE, "backlog:list_", "list the items, drafts first"),
         Verb("backlog audit", ANYONE, "backlog:audit", "say what keeps items from being ready"),
         Verb("backlog set", ANYONE, "backlog_edits:set_", "change one field of an item"),
@@ -96,24 +102,24 @@ SECTIONS = {
         Verb("backlog refine", ANYONE, "backlog_edits:refine", "move ready drafts to refined"),
     ),
     "Glossary and presentations": (
-        Verb("terms", ANYONE, "terms:show", "the same as terms show"),
+        _bare("terms show", "terms:show"),
         Verb("terms show", ANYONE, "terms:show", "list the glossary's terms and their uses"),
         Verb("terms check", ANYONE, "terms:check", "exit 1 if a marker does not resolve"),
-        Verb("present", ANYONE, "presenting:list_", "the same as present list"),
+        _bare("present list", "presenting:list_"),
         Verb("present list", ANYONE, "presenting:list_", "list the presentations"),
         Verb("present show", ANYONE, "presenting:show", "print a presentation's running order"),
-        Verb("present check", ANYONE, "presenting:check", "exit 1 if one is out of date"),
+        Verb("present check", ANYONE, "presenting:check", "exit 1 if a presentation is stale"),
         Verb("present place", ANYONE, "presenting:place", "suggest where a scenario belongs"),
     ),
     "Steer an open workstation": (
         Verb("push", ANYONE, "steering:push", "show a message, a filter, highlights or an item"),
         Verb("focus", ANYONE, "steering:focus", "select an item"),
         Verb("refresh", ANYONE, "steering:push", "reload; takes the flags of push"),
-        Verb("status", ANYONE, "steering:status", "say which are open; exit 1 if none is"),
-        Verb("start", ANYONE, "workstation:start", "open one, here or in a tmux split"),
+        Verb("status", ANYONE, "steering:status", "list open workstations; exit 1 if none"),
+        Verb("start", ANYONE, "workstation:start", "open a workstation, here or in tmux"),
         Verb("serve", ANYONE, "workstation:start", "the same as start"),
-        Verb("stop", ANYONE, "steering:stop", "close them all, keeping drafts"),
-        Verb("restart", ANYONE, "steering:restart", "reopen them all, keeping drafts"),
+        Verb("stop", ANYONE, "steering:stop", "close every workstation, keeping drafts"),
+        Verb("restart", ANYONE, "steering:restart", "reopen every workstation, keeping drafts"),
     ),
     "Set up": (
         Verb("init", ANYONE, "starting:init", "say what there is to review, or start a document"),
