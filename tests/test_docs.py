@@ -15,12 +15,13 @@ import pytest
 
 from criteria_review.cli.parsing import parse
 from criteria_review.cli.verbs import VERBS
+from criteria_review.workspace import settings
 from criteria_review.workspace.demo import make_demo
 from support.project import COMMAND, Project
 from support.tmux import Tmux
 
 ROOT = Path(__file__).parent.parent
-MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+MANUAL = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 PAGES = [*MANUAL, *sorted(ROOT.glob("review/guides/*.md"))]
 ROLE = "CRITERIA_REVIEW_ROLE"
 
@@ -157,3 +158,56 @@ def test_a_wrong_command_is_caught(reader, line):
 def test_every_verb_is_in_the_manual():
     manual = "\n".join(page.read_text(encoding="utf-8") for page in MANUAL)
     assert [v for v in VERBS if not re.search(rf"(`|criteria-review ){v}(?![\w-])", manual)] == []
+
+
+def prose(page):
+    return re.sub(r"(?ms)^ *(`{3,})[^`\n]*\n.*?^ *\1$", "", page.read_text(encoding="utf-8"))
+
+
+def links(page):
+    targets = re.findall(r"\]\(([^)\s]+)\)", re.sub(r"(`+).+?\1", "", prose(page)))
+    for path, _, anchor in (each.partition("#") for each in targets if "://" not in each):
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+def broken_links(page):
+    def anchors(file):
+        titles = re.findall(r"(?m)^#+ (.+)", prose(file))
+        return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+    return [
+        (file.name, anchor)
+        for file, anchor in links(page)
+        if not file.exists() or (anchor and anchor not in anchors(file))
+    ]
+
+
+def test_every_link_resolves():
+    assert {page.name: broken for page in PAGES if (broken := broken_links(page))} == {}
+
+
+def test_a_broken_link_is_caught(tmp_path):
+    page = tmp_path / "a.md"
+    page.write_text("# It's `A`\n[a](#its-a) [b](a.md#b) [`c`](c.md)\n```sh\n# b\n```\n")
+    assert broken_links(page) == [("a.md", "b"), ("c.md", "")]
+
+
+def test_the_readme_leads_to_every_page():
+    linked = {file for file, _ in links(ROOT / "README.md")}
+    assert [page.name for page in ROOT.glob("docs/*.md") if page.resolve() not in linked] == []
+
+
+def test_every_setting_is_on_its_page():
+    names = {*settings._OURS, *settings._PROJECT_ONLY, *settings._SHARED, *settings._LOCAL}
+    names -= {*settings._NESTED}
+    names |= {f"{group}.{key}" for group, keys in settings._NESTED.items() for key in keys}
+    page = prose(ROOT / "docs/settings.md")
+    assert sorted(name for name in names if f"`{name}`" not in page) == []
+
+
+def test_every_variable_of_ours_is_in_the_manual():
+    layers = [path.parent for path in ROOT.glob("*/__init__.py") if path.parent.name != "tests"]
+    source = "".join(file.read_text("utf-8") for layer in layers for file in layer.rglob("*.py"))
+    names = set(re.findall(r'"((?:CRITERIA_REVIEW|SCRUM|XDG)_[A-Z_]+)"', source))
+    pages = prose(ROOT / "docs/settings.md") + prose(ROOT / "docs/runs.md")
+    assert ROLE in names and sorted(name for name in names if f"`{name}`" not in pages) == []
