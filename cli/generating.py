@@ -15,7 +15,6 @@ from ..workspace.discovery import is_document
 from ..workspace.registry import Project
 from ..workspace.scope import Scope
 from ..workspace.selection import SUFFIXES
-from ..writers.emit_typescript import code_lines
 from ..writers.files import write_file
 from .command import JSON, command, option, positional, switch
 from .output import say, say_json, warn
@@ -132,10 +131,14 @@ def _bring_up_to_date(path: str, text: str, format_name: str, only_check: bool) 
 
 
 def _says_the_same(data: bytes, text: str, format_name: str) -> bool:
-    present = data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
-    if present.rstrip("\n") == text.rstrip("\n"):
+    present = data.decode("utf-8-sig", "surrogateescape")
+    if present == text:
         return True
-    return format_name == "ts" and code_lines(present) == code_lines(text)
+    if format_name == "ts":
+        from ..writers.emit_typescript import code_lines
+
+        return code_lines(present) == code_lines(text)
+    return present.replace("\r\n", "\n").rstrip("\n") == text.rstrip("\n")
 
 
 def _report(out: str, outcome: str, emission: Emission) -> None:

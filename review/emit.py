@@ -1,8 +1,10 @@
 """Collecting the scenarios that tests may cite, and every reason not to emit them."""
 
+import marshal
 import os
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..model.collation import collation_key
@@ -14,7 +16,7 @@ from ..model.state import VERIFIED
 from ..workspace import glossary as glossaries
 from ..workspace.discovery import Discovery, Signature, is_settled, signature_of
 from ..workspace.index import Index
-from ..workspace.reading import read_document
+from ..workspace.reading import read_document, read_each
 from ..workspace.registry import Project
 from ..workspace.selection import Selection
 
@@ -53,37 +55,57 @@ def collect(project: Project, remember: bool = True) -> Collected:
         for rule, message in _faults(item, glossary, places.get(item.id.lower())):
             faults.append(Problem(item.source, line, rule, f"{item.id} {message}"))
         places.setdefault(item.id.lower(), f"{item.source}:{line}")
-    scenarios.sort(key=lambda scenario: collation_key(scenario.id))
+    _sort_by_id(scenarios)
     document_count = len({scenario.source for scenario in scenarios})
     emission = Emission(tuple(scenarios), tuple(untracked), document_count)
     return Collected(emission, sorted(faults), sources, selection.unmatched_sources(sources))
+
+
+def _sort_by_id(scenarios: list[Emitted]) -> None:
+    letters = "".join(scenario.id for scenario in scenarios)
+    if not (letters.isascii() and letters.isprintable()):
+        scenarios.sort(key=lambda scenario: collation_key(scenario.id))
+        return
+    # The same order, from keys a tenth of the size: the letters' ranks, then lower case first.
+    alphabet = sorted(set(letters.lower()), key=collation_key)
+    ranks = {ord(letter): rank for rank, letter in enumerate(alphabet)}
+    scenarios.sort(key=lambda item: (item.id.lower().translate(ranks), item.id.swapcase()))
 
 
 def _read(
     project: Project, files: dict[str, Signature], faults: list[Problem], remember: bool
 ) -> Iterator[tuple[int, tuple[Any, ...]]]:
     """Give each scenario's line and fields, parsing only the documents that may have changed."""
-    index, version, now = (
-        Index(project.root, "emit"),
-        signature_of(os.stat(__file__)),
-        time.time_ns(),
-    )
+    index, now = Index(project.root, "emit"), time.time_ns()
+    version = signature_of(os.stat(__file__))
     known_version, known = index.load(detailed=False)[1].get("documents", (None, {}))
-    kept = {}
+    kept = {
+        source: (signature, records)
+        for source, (signature, records) in known.items()
+        if known_version == version and files.get(source) == signature
+    }
+    stale = {source: signature for source, signature in files.items() if source not in kept}
+    readings = read_each(partial(_reading, project), stale)
+    is_worth_saving = len(kept) < len(known)
     for source, signature in files.items():
-        known_signature, records = known.get(source, (None, []))
-        problems = []
-        if (known_version, known_signature) != (version, signature):
-            document = read_document(project, source)
-            problems = [problem for problem in document.problems if problem.rule not in _HARMLESS]
-            ours = (item for item in document.criteria if item.home.is_tag_line)
-            records = [(item.line, tuple(_emitted(item))) for item in ours]
-        if not problems and is_settled(signature, now):
-            kept[source] = signature, records
-        faults += problems
-        yield from records
-    if remember and kept and (known_version, known) != (version, kept):
+        if source in stale:
+            records, problems = next(readings)
+            faults += map(Problem._make, problems)
+            if not problems and is_settled(signature, now):
+                kept[source], is_worth_saving = (signature, records), True
+        else:
+            records = kept[source][1]
+        yield from marshal.loads(records)
+    if remember and is_worth_saving:
         index.save((), (), {"documents": (version, kept)})
+
+
+def _reading(project: Project, source: str) -> tuple[bytes, list[tuple[Any, ...]]]:
+    """Give a document's scenarios, marshalled, and the problems that could hide one."""
+    document = read_document(project, source)
+    ours = (item for item in document.criteria if item.home.is_tag_line)
+    records = marshal.dumps([(item.line, tuple(_emitted(item))) for item in ours])
+    return records, [tuple(each) for each in document.problems if each.rule not in _HARMLESS]
 
 
 def _emitted(item: Criterion) -> Emitted:

@@ -1,7 +1,6 @@
 """Scenarios as JSON, laid out as JavaScript's `JSON.stringify(value, null, 2)` would."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from json.encoder import encode_basestring as _string
 
 from ..model.emitted import STANDARD_VERSION, Emission, Emitted, Untracked
@@ -9,20 +8,31 @@ from ..model.emitted import STANDARD_VERSION, Emission, Emitted, Untracked
 
 def render(emission: Emission) -> str:
     # `json.dumps` with an indent runs in pure Python, several times slower than this.
-    text = f"""{{
-  "standardVersion": {_string(STANDARD_VERSION)},
-  "scenarios": {_array(list(map(_scenario, emission.scenarios)), "  ")},
-  "untracked": {_array(list(map(_untracked, emission.untracked)), "  ")}
-}}
-"""
-    try:
-        text.encode()
-    except UnicodeEncodeError:  # A file's name need not be UTF-8.
-        return re.sub("[\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", text)
-    return text
+    # The text may run to many megabytes, so it is joined once and never copied.
+    pieces = [
+        f'{{\n  "standardVersion": {_string(STANDARD_VERSION)},\n  "scenarios": ',
+        *_objects(map(_scenario, emission.scenarios)),
+        ',\n  "untracked": ',
+        *_objects(map(_untracked, emission.untracked)),
+        "\n}\n",
+    ]
+    return "".join(pieces)
+
+
+def _objects(texts: Iterable[str]) -> list[str]:
+    pieces: list[str] = []
+    for text in texts:
+        pieces += ",\n    ", text if text.isascii() else _encodable(text)
+    return ["[\n    ", *pieces[1:], "\n  ]"] if pieces else ["[]"]
+
+
+def _encodable(text: str) -> str:
+    """A file's name need not be UTF-8. Python's escape for a lone surrogate is also JSON's."""
+    return text.encode("utf-8", "backslashreplace").decode()
 
 
 def _scenario(item: Emitted) -> str:
+    steps = _steps(item.steps)
     return f"""{{
       "id": {_string(item.id)},
       "tag": {_string("@" + item.id)},
@@ -34,8 +44,8 @@ def _scenario(item: Emitted) -> str:
       "verifiedOn": {_optional(item.verified_on)},
       "commit": {_optional(item.commit)},
       "intent": {_optional(item.intent)},
-      "steps": {_array(list(map(_string, item.steps)), "      ")},
-      "stepsDisplay": {_array(list(map(_string, item.steps_display)), "      ")},
+      "steps": {steps},
+      "stepsDisplay": {steps if item.steps_display == item.steps else _steps(item.steps_display)},
       "source": {_string(item.source)}
     }}"""
 
@@ -52,6 +62,6 @@ def _optional(text: str | None) -> str:
     return "null" if text is None else _string(text)
 
 
-def _array(values: Sequence[str], margin: str) -> str:
-    line = f"\n{margin}  "
-    return f"[{line}{(',' + line).join(values)}\n{margin}]" if values else "[]"
+def _steps(steps: tuple[str, ...]) -> str:
+    lines = ",\n        ".join(map(_string, steps))
+    return f"[\n        {lines}\n      ]" if steps else "[]"
