@@ -3,26 +3,25 @@
 import os
 import time
 from argparse import Namespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..model.errors import Refusal
 from ..model.state import STATUSES
 from ..model.summary import CHANGED_LABEL, FLAGGED, UNTRACKED_LABEL, WITH_AGENT, label_of
 from ..model.text import age, counted, one_line
-from ..review import branch_plans
 from ..review.lookup import Located
 from ..review.queue import Filter, front_of_queue, touched_since
 from ..workspace import git, settings
-from ..workspace.branch_plans import Task
 from ..workspace.catalog import Catalog
-from ..workspace.recordings import Recordings
 from ..workspace.scope import Scope
 from .command import ALL, IN_PROJECT, ITEM, JSON, command, count, option, switch
-from .diffs import say_diff
-from .history import past_report
 from .inputs import catalogs_of, finder_of
 from .items import flags_of, glossary_of, item_json, problem_json, say_item
 from .output import BOLD, DIM, YELLOW, say, say_json, warn_of
+
+# These verbs are the most used, so what only one of them needs is imported where it is needed.
+if TYPE_CHECKING:
+    from ..workspace.branch_plans import Task
 
 _DEFAULT_LIMIT = 10
 
@@ -82,7 +81,9 @@ def queue(arguments: Namespace) -> None:
             raise Refusal(f"{settings.LOCAL_FILE}: limit cannot be negative; correct it")
     tasks = []
     if arguments.plan or arguments.task:
-        tasks = branch_plans.required(catalogs[0].project.root, arguments.task or ())
+        from ..review.branch_plans import required
+
+        tasks = required(catalogs[0].project.root, arguments.task or ())
     filters = _filters(arguments, catalogs, tasks)
     total, items = front_of_queue(catalogs, limit, list(filters.values()))
     problems = [(p, catalog.project.name) for catalog in catalogs for p in catalog.problems]
@@ -94,15 +95,22 @@ def queue(arguments: Namespace) -> None:
     warn_of([problem for problem, _ in problems])
 
 
-def queued_json(items: list[Located], tasks: list[Task]) -> list[dict[str, Any]]:
-    listed, by_id = list(map(item_json, items)), branch_plans.tasks_by_id(tasks)
+def queued_json(items: list[Located], tasks: "list[Task]") -> list[dict[str, Any]]:
+    listed = list(map(item_json, items))
+    if not tasks:
+        return listed
+    from ..review.branch_plans import tasks_by_id
+
+    by_id = tasks_by_id(tasks)
     for item, entry in zip(items, listed, strict=True):
         if task := by_id.get(item.key.lower()):
             entry.update(planTask=task.name, planSource=task.source)
     return listed
 
 
-def _filters(arguments: Namespace, catalogs: list[Catalog], tasks: list[Task]) -> dict[str, Filter]:
+def _filters(
+    arguments: Namespace, catalogs: list[Catalog], tasks: "list[Task]"
+) -> dict[str, Filter]:
     """Give each filter under the words that tell the reader of it."""
     filters = {}
     refs = {
@@ -113,8 +121,10 @@ def _filters(arguments: Namespace, catalogs: list[Catalog], tasks: list[Task]) -
     if refs:
         filters[f"changed since {', '.join(dict.fromkeys(refs.values()))}"] = touched_since(refs)
     if tasks:
+        from ..review.branch_plans import in_tasks
+
         titles = one_line(", ".join(task.title for task in tasks))
-        filters[f"in {titles if arguments.task else 'the plan'}"] = branch_plans.in_tasks(tasks)
+        filters[f"in {titles if arguments.task else 'the plan'}"] = in_tasks(tasks)
     return filters
 
 
@@ -147,6 +157,10 @@ def _say_queue(
     ITEM, IN_PROJECT, ALL, JSON, examples=("show CART-MERGE-002", "show acceptance/cart.md:42")
 )
 def show(arguments: Namespace) -> None:
+    from ..workspace.recordings import Recordings
+    from .diffs import say_diff
+    from .history import past_report
+
     finder = finder_of(arguments)
     item = finder.find(arguments.item)
     recording = Recordings(finder.catalog(item.project)).find(item.criterion.id)

@@ -42,31 +42,39 @@ class Summary(NamedTuple):
 
 
 def marks_of(criterion: Criterion) -> int:
+    changed, flags = criterion.changed, criterion.flags
     return (
-        QUEUED * criterion.queued
-        | FLAGGED * (LOOK_NOW in criterion.flags)
-        | WITH_AGENT * (REVIEW in criterion.flags)
+        QUEUED * (changed or criterion.queued)
+        | FLAGGED * (LOOK_NOW in flags)
+        | WITH_AGENT * (REVIEW in flags)
         | UNTRACKED * (not criterion.tracked)
         | DISCUSSED * bool(criterion.notes)
-        | CHANGED * criterion.changed
+        | CHANGED * changed
         | ASKING * (not criterion.home.is_tag_line and bool(criterion.questions))
     )
 
 
 def label_of(criterion: Criterion) -> str:
     """Give the one word for where a criterion stands."""
+    return _label(criterion, CHANGED * criterion.changed | UNTRACKED * (not criterion.tracked))
+
+
+def _label(criterion: Criterion, marks: int) -> str:
+    """The marks spare taking the fingerprint again."""
     if criterion.check:
         return criterion.check.kind
-    if criterion.changed:
+    if marks & CHANGED:
         return CHANGED_LABEL
-    return criterion.status or "" if criterion.tracked else UNTRACKED_LABEL
+    return UNTRACKED_LABEL if marks & UNTRACKED else criterion.status or ""
 
 
 def rows_of(document: Document) -> list[Row]:
     rows = []
     for position, (key, item) in enumerate(zip(document.keys(), document.criteria, strict=True)):
-        label, marks = label_of(item), marks_of(item)
-        rows.append(Row(key, item.id, label, marks, item.caption, item.line, position))
+        marks = marks_of(item)
+        rows.append(
+            Row(key, item.id, _label(item, marks), marks, item.caption, item.line, position)
+        )
     return rows
 
 

@@ -10,6 +10,8 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
+from .hashing import sha256
+
 _MARKER = re.compile(r"(?:#{1,6}|[-*+•◦▪·]|[0-9]{1,9}[.)])\s+(?:\[[ xX]\]\s+)?")
 _EMPHASIS = re.compile(r"(\*{1,3}|_{1,2}|`)([^*_`]+)\1")
 _KEYWORD = "(?:Given|When|Then|And|But|GIVEN|WHEN|THEN|AND|BUT|Examples)(?![A-Za-z])"
@@ -42,8 +44,6 @@ class Wording(NamedTuple):
 
 def digest(text: str, length: int = 8) -> str:
     """Give the first hex digits of the text's SHA-256."""
-    from hashlib import sha256  # Loading OpenSSL costs more than most verbs need to spend.
-
     return sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:length]
 
 

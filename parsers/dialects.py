@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import groupby
 
 from ..model.criterion import ACTION, CONTEXT, OUTCOME
 
@@ -22,6 +23,8 @@ _ENGLISH: Keywords = {
 }
 _NUMBERED = re.compile(r"(.+?) #?(?:[A-Za-z]{1,8}-?)?\d[\w.-]*(?: \([^()]*\))?")
 _LONGEST_HEADER = 60
+_AFTER_SPACED = r"(?=[\s:]|$|[^\0-\u2e7f])"
+"""A spaced keyword may also meet a colon, the line's end or a script that has no spaces."""
 
 
 class Dialect:
@@ -41,10 +44,11 @@ class Dialect:
             if word != "* "
         }
         self._phases = {word.strip().lower(): phase for word, phase in phases.items()}
-        # A spaced keyword may also meet a colon, the line's end or a script that has no spaces.
+        longest_first = sorted(phases, key=len, reverse=True)
+        # _AFTER_SPACED is slow to compile, so neighbours that need it share one.
         choices = (
-            re.escape(word.strip()) + (r"(?=[\s:]|$|[^\0-\u2e7f])" if word.endswith(" ") else "")
-            for word in sorted(phases, key=len, reverse=True)
+            f"(?:{'|'.join(re.escape(word.strip()) for word in words)}){_AFTER_SPACED * spaced}"
+            for spaced, words in groupby(longest_first, lambda word: word.endswith(" "))
         )
         self._step = re.compile(rf"({'|'.join(choices)}|\*(?=\s)):?\s*", re.IGNORECASE)
 

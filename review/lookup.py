@@ -3,16 +3,17 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..model.criterion import SCENARIOS, SHELVES, Criterion, Document
 from ..model.errors import Refusal
-from ..workspace import journal
 from ..workspace.catalog import Catalog
 from ..workspace.reading import read_document
 from ..workspace.registry import Project
 from ..workspace.scope import Scope
-from ..writers.restate import Target
+
+if TYPE_CHECKING:  # A verb that only reads has no use for the writers.
+    from ..writers.restate import Target
 
 
 class Located(NamedTuple):
@@ -33,7 +34,9 @@ class Located(NamedTuple):
         return self.criterion.id or self.criterion.place
 
     @property
-    def target(self) -> Target:
+    def target(self) -> "Target":
+        from ..writers.restate import Target
+
         return Target(self.key, self.criterion.fingerprint, self.twin, self.project.shelf)
 
 
@@ -99,6 +102,8 @@ def with_key(catalog: Catalog, key: str) -> list[Located]:
     """Find every holder of an ID, or the item with a derived key even if it has an ID by now."""
     sources = catalog.sources_holding(key) if key else []
     if not sources and len(key) == 12 and key[0] in "kK":
+        from ..workspace import journal
+
         records = journal.newest_first(catalog.project.root, key)
         sources = [record["source"] for record in records if "source" in record][:1]
     found = []

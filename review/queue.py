@@ -61,11 +61,13 @@ def queue_length(catalogs: list[Catalog]) -> int:
 
 def queued(catalogs: list[Catalog], filters: Sequence[Filter] = ()) -> Iterator[Located]:
     """Give the queue, reading a document only when its items are reached."""
-    documents = [
-        (catalog, summary)
-        for catalog, summary in documents_in_order(catalogs)
-        if all(may_hold(catalog.project, summary) for may_hold, _ in filters)
-    ]
+    documents = documents_in_order(catalogs)
+    for may_hold, _ in filters:
+        documents = [
+            (catalog, summary)
+            for catalog, summary in documents
+            if may_hold(catalog.project, summary)
+        ]
     for section in (*AHEAD, 0):
         wanted = {
             marks

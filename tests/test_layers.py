@@ -12,6 +12,10 @@ ROOT = Path(__file__).parent.parent
 # A folder imports only from those before it.
 LAYERS = ["model", "parsers", "writers", "workspace", "verify", "review", "tui", "cli"]
 SLOW_TO_IMPORT = {"textual", "rich", "watchdog", "ruamel", "gherkin", "mpv", "shtab", "dataclasses"}
+SLOW_TO_IMPORT |= {"hashlib"}
+WRITERS = ("writers.restate", "writers.inline", "parsers.inline", "workspace.journal")
+PLANS = ("review.branch_plans", "workspace.branch_plans")
+SHOWN = ("workspace.recordings", "cli.history")
 
 
 def faults(source, package):
@@ -52,14 +56,29 @@ def test_a_wrong_import_is_found(source):
     assert len(list(faults(source, "criteria_review.review"))) == 1
 
 
-@pytest.mark.parametrize(
-    "verb", ["version", "list --json", "queue", "show FARE-TAP-001", "accept FARE-TAP-001"]
-)
-def test_a_verb_imports_nothing_slow(project, verb):
+def imported_by(project, verb):
     project.write("acceptance/fares.md", scenario("@FARE-TAP-001 @status:derived"))
     process = project.spawn(*verb.split(), env={"PYTHONPROFILEIMPORTTIME": "1"})
     _, log = process.communicate()
     assert process.returncode == 0, log
-    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
-    assert "criteria_review" in imported
-    assert imported & SLOW_TO_IMPORT == set()
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "criteria_review.cli.main" in imported
+    return imported
+
+
+@pytest.mark.parametrize(
+    ("verb", "needless"),
+    [
+        ("version", (*WRITERS, *PLANS, *SHOWN)),
+        ("list --json", (*WRITERS, *PLANS, *SHOWN)),
+        ("queue --json", (*WRITERS, *PLANS, *SHOWN)),
+        ("show FARE-TAP-001", (*WRITERS, *PLANS)),
+        ("accept FARE-TAP-001", (*PLANS, *SHOWN)),
+        ("generate --out s.json", (*WRITERS, *PLANS, *SHOWN, "writers.emit_typescript")),
+    ],
+)
+def test_a_verb_imports_nothing_slow_or_needless(project, verb, needless):
+    imported = imported_by(project, verb)
+    assert {name.partition(".")[0] for name in imported} & SLOW_TO_IMPORT == set()
+    assert imported & {f"criteria_review.{name}" for name in needless} == set()
+    assert all((ROOT / f"{name.replace('.', '/')}.py").exists() for name in needless)

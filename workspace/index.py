@@ -22,6 +22,8 @@ create table if not exists memos (name text primary key, record blob);
 """
 _PATIENCE_SECONDS = 0.2
 _FAULTS = (sqlite3.Error, OSError, ValueError, EOFError, TypeError)
+_make = tuple.__new__
+"""A NamedTuple's `_make`, at a third of the cost: every call pays it for every document."""
 
 
 class Entry(NamedTuple):
@@ -36,14 +38,16 @@ class Entry(NamedTuple):
 
 def pack(entry: Entry) -> tuple[bytes, bytes]:
     *facts, problems = entry.summary
-    summary = (entry.signature, *facts, [tuple(problem) for problem in problems])
+    summary = (entry.signature, (*facts, tuple(map(tuple, problems))))
     return _sealed(summary), _sealed((entry.rows, entry.search))
 
 
 def unpack(summary: bytes, details: bytes | None = None) -> Entry:
-    signature, *facts, problems = _unsealed(summary)
-    facts.append(tuple(map(Problem._make, problems)) if problems else ())
-    return Entry(signature, Summary._make(facts), *(_unsealed(details) if details else ()))
+    signature, facts = _unsealed(summary)
+    if problems := facts[-1]:
+        facts = (*facts[:-1], tuple(map(Problem._make, problems)))
+    rows, search = _unsealed(details) if details else (b"", b"")
+    return _make(Entry, (signature, _make(Summary, facts), rows, search))
 
 
 def _sealed(value: Any) -> bytes:
