@@ -5,13 +5,14 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: help demo test lint mutate bench dev
+.PHONY: help demo test lint mutate fuzz bench dev
 
 help:
 	@echo "make demo     open the workstation on a scratch copy of the example project"
 	@echo "make test     run the tests (ARGS='-k notes' is passed to pytest)"
 	@echo "make lint     check style, formatting, types and our own scenarios"
 	@echo "make mutate   break the write path on purpose and expect the tests to fail"
+	@echo "make fuzz     feed the parsers mutated input (ARGS=--scale looks for slow growth)"
 	@echo "make bench    time a wheel install (OTHER='node tool.js' times that beside it)"
 	@echo "make dev      only set up .venv, with the development tools"
 
@@ -33,6 +34,9 @@ lint: dev
 
 mutate: dev
 	$(BIN)/python tests/mutate.py $(ARGS)
+
+fuzz: dev
+	$(BIN)/python tests/fuzz.py $(ARGS)
 
 # A wheel in an environment of its own: an editable install is slower to start.
 bench: dev

@@ -11,6 +11,12 @@ _INTENT = re.compile(r"\s*intent\s*:", re.IGNORECASE)
 _HASH_REVIEW = re.compile(r"#\s*review\s([^:]*\d{4}-\d\d-\d\d):", re.IGNORECASE)
 _CHARACTER_REFERENCE = re.compile(r"&#(\d{1,7});")
 _STRUCTURE = ("```", "~~~", "Scenario:", "Scenario Outline:")
+_INLINE_NOTE = re.compile(r"\s*note\s+on\s", re.IGNORECASE)
+_TITLE = re.compile(r"[\W\d]{0,12}(?:Scenario|Example)\b")
+_STEP = re.compile(r"[\W\d]{0,12}(?:Given|When|Then|GIVEN|WHEN|THEN)\b")
+# A note is written with these escaped, so one that holds them has run on into the document.
+_RAW_STRUCTURE = re.compile(r"```|~~~|#{1,6} ")
+_SCENARIO_PART = re.compile(r"[\W\d]{0,12}(?:[@`~#*<]|[^:]{1,60}[:：])")
 MARGIN = " \t>"
 
 
@@ -44,9 +50,37 @@ def read_comment(lines: list[str], row: int, column: int, stop: int) -> Comment 
             continue
         if crossed_structure and ("<!--" in line or line[end + 3 :].strip()):
             return None
+        if "<!-- @" in line[:end] and _is_ours(parts[0]):
+            return None  # This closes an item's state.
         parts.append(_without_margin(line[:end], margin))
         return Comment(Span(row, column, end_row, end + 3), "\n".join(parts))
     return None
+
+
+def swallowed_row(lines: list[str], comment: Comment) -> int | None:
+    """Find the scenario inside a note that lost its closer and ran on to a later one.
+
+    A note may quote a scenario, so it takes a further sign: the document's own fence, heading
+    or status inside the note, or nothing below the note that it could be about.
+    """
+    if not _is_ours(comment.text):
+        return None
+    first, last = comment.span.row + 1, comment.span.end_row
+    texts = [line.lstrip(MARGIN) for line in lines[first : last + 1]]
+    title = next((number for number, text in enumerate(texts) if _TITLE.match(text)), None)
+    if title is None or not any(map(_STEP.match, texts[title + 1 :])):
+        return None
+    has_status = title > 0 and texts[title - 1][:1] == "@" and "@status:" in texts[title - 1]
+    following = (lines[row].strip(MARGIN) for row in range(last + 1, len(lines)))
+    below = next(filter(None, following), "")
+    has_subject = _INLINE_NOTE.match(comment.text) or _SCENARIO_PART.match(below)
+    if has_status or any(map(_RAW_STRUCTURE.match, texts)):
+        return first + title
+    return None if has_subject or _STEP.match(below) else first + title
+
+
+def _is_ours(comment: str) -> bool:
+    return any(kind.match(comment) for kind in (_REVIEW, _INTENT, _INLINE_NOTE))
 
 
 def _without_margin(line: str, margin: str) -> str:

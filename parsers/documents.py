@@ -3,6 +3,7 @@
 from ..model.conventions import in_criteria_folder, may_hold_specs
 from ..model.criterion import CHECKS, SCENARIOS, Criterion, Document
 from ..model.errors import Problem
+from ..model.limits import DOCUMENT_BYTES
 from ..model.state import STATUSES, tag_name
 from . import markdown
 from .gherkin import parse_feature
@@ -12,6 +13,8 @@ from .text import decode
 
 def parse_bytes(source: str, data: bytes, shelf: str = SCENARIOS) -> Document:
     """Read a file's content. Input that must be refused comes back as a problem."""
+    if len(data) > DOCUMENT_BYTES:
+        return unreadable(source, f"this is over the {DOCUMENT_BYTES >> 20} MB limit; split it")
     try:
         return parse_lines(source, decode(data).lines(), shelf)
     except UnicodeDecodeError as error:

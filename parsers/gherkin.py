@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from ..model.criterion import Document
 from ..model.errors import Problem
@@ -12,10 +12,11 @@ from .dialects import ENGLISH, EXAMPLES, SCENARIO
 from .gherkin_builder import STRICT, Block, Builder
 from .gherkin_lines import holds_status, read_tag_line, undress
 from .gherkin_titles import header_without_colon
-from .markdown import indent_of, take_comments
+from .markdown import TooDeep, indent_of, take_comments
 
 _LANGUAGE = re.compile(r"#\s*language\s*:\s*([\w-]+)\s*$", re.IGNORECASE)
 _LOOKAHEAD = 40
+_MOST_TAGS = 10_000
 
 
 def parse_feature(source: str, lines: list[str]) -> Document:
@@ -41,6 +42,7 @@ class Scanner:
         self.builder = Builder(source, is_feature_file)
         self.dialect = ENGLISH
         self._language_declared = False
+        self._skipped = range(0)
 
     def finish(self) -> Document:
         builder = self.builder
@@ -106,6 +108,9 @@ class Scanner:
 
     def read_tags(self, row: int, stop: int, strict: bool) -> bool:
         """Take a tag line. A wrapped step or a sentence that starts with `@name` is not one."""
+        if self.lines[row].count("@") > _MOST_TAGS:
+            remedy = f"this line has over {_MOST_TAGS:,} tags; delete some"
+            raise TooDeep(Problem(self.builder.source, row + 1, "unreadable", remedy))
         tags, only_tags = read_tag_line(self.lines[row], row)
         block = self.builder.block
         if not tags:
@@ -257,9 +262,22 @@ class Scanner:
         return indent_of(self.lines[row]) > indent_of(self.lines[block.step_row])
 
     def _following(self, row: int, stop: int) -> Iterator[str]:
-        texts = filter(None, (self.lines[later].strip() for later in range(row + 1, stop)))
-        texts = (text for text in texts if not text.startswith("# |"))  # A note may be any length.
-        return (text for text in islice(texts, _LOOKAHEAD) if not text.startswith(("# ", "<!--")))
+        for _ in range(_LOOKAHEAD):
+            if (row := self._text_row_from(row + 1)) >= stop:
+                return
+            if not (text := self.lines[row].strip()).startswith(("# ", "<!--")):
+                yield text
+
+    def _text_row_from(self, start: int) -> int:
+        """Pass blank lines and the rest of a note. A long run of them is remembered."""
+        if start in self._skipped:
+            return self._skipped.stop
+        row, lines = start, self.lines
+        while row < len(lines) and lines[row].lstrip()[:3] in ("", "# |"):
+            row += 1
+        if row - start > _LOOKAHEAD:
+            self._skipped = range(start, row)
+        return row
 
     def _next_text(self, row: int, stop: int) -> str:
         return next(self._following(row, stop), "")

@@ -14,6 +14,7 @@ from .markdown import GHERKIN_LANGUAGES, PLAIN_LANGUAGES, Fence, Layout, indent_
 _THEMATIC_BREAK = re.compile(r"([-*_=])(?:[ \t]*\1){2,}")
 _STEP_FENCES = GHERKIN_LANGUAGES | PLAIN_LANGUAGES
 _TICK_BOX = re.compile(r"\S+\s+\[.\]\s")
+_LONGEST_DESCRIPTION = 20
 # In prose these usually introduce an explanation, so they count only with steps or a heading.
 _COMMON_WORDS = ("example", "ability", "business need")
 
@@ -141,12 +142,29 @@ class MarkdownScanner(Scanner):
                 return header if dressed.level else None
             if stands_out or self._steps_follow(row):
                 return header
+            may_open = not (block and not block.started) and not text[0].islower()
+            if may_open and self._steps_follow(self._description_end(row)):
+                return header
         # Inside a scenario that has yet to reach its Then, a line such as `**Steps**` is a label.
         if block and is_inside and not (block.steps and block.steps[-1].phase == OUTCOME):
             return None
         if stands_out and text and self._steps_follow(row):
             return SCENARIO, "Scenario", text.removesuffix(":")
         return None
+
+    def _description_end(self, row: int) -> int:
+        """Give the last row of the plain words that stand right below a title, or indented."""
+        last, margin = row, indent_of(self.lines[row])
+        for later in range(row + 1, min(row + _LONGEST_DESCRIPTION, len(self.lines))):
+            if not (text := self.lines[later].strip()):
+                continue
+            attached = later == last + 1 or indent_of(self.lines[later]) > margin
+            is_title = self.dialect.header(text) or loose_header(text)
+            is_words = text[0].isalnum() and not undress(text).marked
+            if not (attached and is_words) or is_title or self._is_step(text):
+                break
+            last = later
+        return last
 
     def _steps_follow(self, row: int) -> bool:
         """Say whether a whole Given or When ... Then starts right below this row."""

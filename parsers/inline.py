@@ -65,6 +65,7 @@ class InlineStates:
         self._source, self._lines = source, file_lines
         self._text_rows = {block for block in layout.blocks if isinstance(block, int)}
         self._live = layout.lines
+        self._paragraph = range(0)
         self._notes: dict[str, list[tuple[Note, Span]]] = {}
         for block in layout.blocks:
             if isinstance(block, Comment) and (match := _NOTE.match(block.text)):
@@ -105,11 +106,14 @@ class InlineStates:
 
     def _paragraph_end(self, row: int) -> int:
         """Markdown joins unindented lines to the item too, and a note must not part them."""
-        row += 1
+        start = row = row + 1
+        if row in self._paragraph:  # Many items may share one paragraph.
+            return self._paragraph.stop
         while row in self._text_rows and not (
             _BLOCK_START.match(self._live[row]) or self._lines[row].lstrip().startswith("<")
         ):
             row += 1
+        self._paragraph = range(start, row)
         return row
 
     def _tags_in(self, first: int, last: int) -> tuple[tuple[str, ...], tuple[Span, ...], str]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 from xml.parsers import expat
 
 from ..model.errors import Refusal
+from ..model.limits import NESTING
 from .text import decode
 
 FAILED, PASSED, SKIPPED = OUTCOMES = ("failed", "passed", "skipped")
@@ -26,6 +27,7 @@ class Case(NamedTuple):
 def parse_junit(path: str, data: bytes) -> list[Case]:
     parser = expat.ParserCreate()
     cases: list[Case] = []
+    properties: dict[int, list[str]] = {}
     within: list[tuple[str, str]] = []  # Each open element, and the file it names or inherits.
 
     def refuse(cause: str) -> Refusal:
@@ -40,6 +42,8 @@ def parse_junit(path: str, data: bytes) -> list[Case]:
         tag, get = tag.rpartition(":")[2], attributes.get
         if not within and tag not in ("testsuites", "testsuite"):
             raise refuse(f"<{tag[:40]}> is not <testsuites> or <testsuite>")
+        if len(within) >= NESTING:
+            raise refuse(f"this nests past {NESTING} levels")
         parent, file = within[-1] if within else ("", "")
         file = get("file") or get("filepath") or file
         if tag == "testcase":
@@ -51,12 +55,12 @@ def parse_junit(path: str, data: bytes) -> list[Case]:
                 cases[-1] = cases[-1]._replace(outcome=_CHILDREN[tag], message=message)
         elif tag == "property" and "testcase" in (name for name, _ in within[-2:]):
             said = f"{get('name', '')} {get('value', '')}"
-            cases[-1] = cases[-1]._replace(properties=(*cases[-1].properties, said))
+            properties.setdefault(len(cases) - 1, []).append(said)
         within.append((tag, file))
 
     def text(content: str) -> None:
         if [name for name, _ in within[-3:]] == ["testcase", "properties", "property"]:
-            cases[-1] = cases[-1]._replace(properties=(*cases[-1].properties, content))
+            properties.setdefault(len(cases) - 1, []).append(content)
 
     parser.buffer_text = True
     parser.StartDoctypeDeclHandler = doctype
@@ -73,4 +77,6 @@ def parse_junit(path: str, data: bytes) -> list[Case]:
         raise refuse("this is not readable text") from None
     except expat.ExpatError as error:
         raise refuse(f"the XML is broken ({expat.ErrorString(error.code)})") from None
+    for number, said in properties.items():
+        cases[number] = cases[number]._replace(properties=tuple(said))
     return cases

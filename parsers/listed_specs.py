@@ -30,6 +30,7 @@ _TO_BE = re.compile(r"(?i)(?:expected|unchanged) behaviou?r\b")
 _GENERAL_CONTEXT = re.compile(r"(?i)- (?:FR|SC|NFR)-\d|.*\[NEEDS CLARIFICATION")
 _TITLE_PREFIX = re.compile(r"(?i)feature specification:\s*|requirements document$")
 _STORY = re.compile(r"(?i)story \d+\.\d")
+_CONTEXT_LINES = 50_000
 
 
 class _Found(NamedTuple):
@@ -58,8 +59,10 @@ def criteria_in(
     is_story = bool(_STORY.match(title))
     everything = paragraphs(layout, [row for section in sections for row in section.rows])
     general = [text for text in everything if _GENERAL_CONTEXT.match(text)]
+    blocks = list(_blocks(layout, sections))
+    general = _abridged(general, max(_CONTEXT_LINES // max(len(blocks), 100), 10))
     criteria = []
-    for block in _blocks(layout, sections):
+    for block in blocks:
         found = _items(layout, block.rows)
         if not found and block.labelled and (owned or is_story):
             found = _prose(layout, block.rows)
@@ -75,19 +78,31 @@ def criteria_in(
             continue
         own = paragraphs(layout, block.context_rows)
         texts = "\n".join(each.text.replace("**", "") for each in found)
-        context = (*own, *(text for text in general if text not in own and text[-40:] not in texts))
+        shown = set(own)
+        context = (*own, *(each for each in general if not (each in shown or each[-40:] in texts)))
         setting = Setting(feature, block.story.title if block.story.level > 1 else None, context)
         criteria += [_criterion(each, block.story, setting, states) for each in found]
     return criteria
 
 
+def _abridged(general: list[str], most: int) -> list[str]:
+    """Every story repeats these, so a huge spec shows only some, its open questions first."""
+    if len(general) <= most:
+        return general
+    kept = sorted(general, key=lambda text: "[needs clarification" not in text.lower())[:most]
+    return [*kept, f"… and {len(general) - most} more requirements in this file"]
+
+
 def _criterion(found: _Found, story: Section, setting: Setting, states: InlineStates) -> Criterion:
     steps = steps_in(found.text)
+    below: dict[int, list[str]] = {}
     for detail in found.details:
         if _keyword_of(detail.removeprefix("- ")):
             steps += steps_in(detail.removeprefix("- "), steps[-1].phase)
         else:
-            steps[-1] = steps[-1]._replace(details=(*steps[-1].details, detail))
+            below.setdefault(len(steps) - 1, []).append(detail)
+    for number, details in below.items():
+        steps[number] = steps[number]._replace(details=tuple(details))
     wording = Wording(found.text, body=tuple(found.details))
     fields = {"heading": story.name, "setting": setting, "steps": tuple(steps)}
     return states.criterion(found.row, found.last_row, wording, **fields)

@@ -1,15 +1,17 @@
 """Markdown's block structure, as far as criteria need it: text, fences and comments."""
 
 import re
+from bisect import bisect_left
 from functools import lru_cache
 from typing import NamedTuple
 
 from ..model.errors import Problem, Refusal
 from ..model.limits import NESTING
-from .comments import Comment, read_comment
+from .comments import Comment, read_comment, swallowed_row
 
 _FENCE = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(`{3,}+(?![^`]*`)|~{3,}+)(.*)")
-_QUOTE = re.compile(r"[ \t]*>")
+_QUOTE = re.compile(r"\s*+>")
+_DEEP_QUOTE = re.compile(rf"(?:\s*+>){{{NESTING + 1}}}")
 _FRONT_MATTER_KEY = re.compile(r"#|[\"']?[\w-]+[\"']?\s*:")
 _HEADING = re.compile(r"(#{1,6})(?:[ \t]+|$)")
 _INFO_WORD = re.compile(r"[\w+#-]+")
@@ -18,13 +20,14 @@ _MARKDOWN_LANGUAGES = ("markdown", "md", "mdx")
 _MANY_PROBLEMS, _NEARBY_ROWS = 20, 200
 _DIRECTIVES = ("code-block", "code", "sourcecode")
 BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]+")
+_STACKED_BULLETS = re.compile(rf"(?:{BULLET.pattern}){{{NESTING + 1}}}(?![-*\s]*$)")
 
 GHERKIN_LANGUAGES = frozenset({"gherkin", "cucumber", "feature", "bdd", "specflow", "behave"})
 PLAIN_LANGUAGES = frozenset({"", "text", "txt", "plain", "plaintext"})
 
 
 class TooDeep(Refusal):
-    """The document nests past the limit, so none of it is read."""
+    """The document is past a limit, so none of it is read."""
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(f"{problem.source}:{problem.line}: {problem.message}")
@@ -84,8 +87,26 @@ def scan(source: str, file_lines: list[str]) -> Layout:
     layout = _scan(source, file_lines, wary=False)
     if any(problem.rule == "unclosed-fence" for problem in layout.problems):
         # The opener left over may be innocent: an earlier one can have taken its closer.
-        return _scan(source, file_lines, wary=True)
+        layout = _scan(source, file_lines, wary=True)
+    # Each level of a list takes a column at least, so only long lines can be too deep.
+    long_lines = (line for line in layout.lines if len(line) > NESTING)
+    if any(
+        line[:NESTING].isspace() or _STACKED_BULLETS.match(line.lstrip()) for line in long_lines
+    ):
+        _refuse_deep_lists(source, layout)
     return layout
+
+
+def _refuse_deep_lists(source: str, layout: Layout) -> None:
+    indents: list[int] = []
+    for row in (block for block in layout.blocks if isinstance(block, int)):
+        text, indent = layout.lines[row].lstrip(), indent_of(layout.lines[row])
+        del indents[bisect_left(indents, indent) :]
+        if BULLET.match(text):
+            indents.append(indent)
+        if len(indents) > NESTING or _STACKED_BULLETS.match(text):
+            remedy = f"lists nest past {NESTING} levels; flatten them"
+            raise TooDeep(Problem(source, row + 1, "unreadable", remedy))
 
 
 def _scan(source: str, file_lines: list[str], wary: bool) -> Layout:
@@ -136,6 +157,9 @@ def take_comments(
             problems.append(Problem(source, row + 1, "unclosed-comment", remedy))
             return row + 1
         found.append(comment)
+        if comment.span.end_row > row and (hidden := swallowed_row(file_lines, comment)):
+            remedy = f"this note hides the scenario at line {hidden + 1}; end it above with -->"
+            problems.append(Problem(source, row + 1, "unclosed-comment", remedy))
         for inner in range(row, comment.span.end_row):
             lines[inner] = ""
         row, column = comment.span.end_row, comment.span.end_column
@@ -148,7 +172,7 @@ def take_comments(
 
 
 def _blank_quote_marks(source: str, written: str, lines: list[str], row: int) -> None:
-    if written.count(">", 0, len(written) - len(written.lstrip(" \t>"))) > NESTING:
+    if _DEEP_QUOTE.match(written) or _DEEP_QUOTE.match(lines[row]):
         remedy = f"quotes nest past {NESTING} levels; flatten them"
         raise TooDeep(Problem(source, row + 1, "unreadable", remedy))
     while row < len(lines) and (mark := _QUOTE.match(lines[row])):

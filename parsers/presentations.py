@@ -13,7 +13,8 @@ _PLACEMENT = re.compile(
     r"(?:(?:[-*+]|\d{1,9}[.)])\s+)?@([^\W_](?:[\w.-]*\w)?)(?:(?:\s+-{1,2}|\s*[–—:])(?:\s+(.*))?)?"
 )
 _DIRECTIVE = re.compile(r"(?is)<!--\s*(scope|audience|excluded)\s*(?::(.*?))?-->")
-_TRAILING_COMMENT = re.compile(r"<!--.*?-->")
+# An opener with no closer takes the rest of the line, so that the line is searched only once.
+_TRAILING_COMMENT = re.compile(r"<!--.*?-->|(<!--.*)")
 
 
 class Placement(NamedTuple):
@@ -41,14 +42,12 @@ def parse_presentation(source: str, lines: list[str]) -> Presentation:
     reader = _Reader(source, list(layout.problems))
     for block in layout.blocks:
         if isinstance(block, Comment):
-            row, column, end_row, _ = block.span
-            text = " ".join([lines[row][column:], *lines[row + 1 : end_row + 1]])
-            reader.read_comment(text, row + 1)
+            reader.read_comment(f"<!--{block.text}-->", block.span.row + 1)
         elif not isinstance(block, Fence):
             text = layout.lines[block]
-            reader.read_text(_TRAILING_COMMENT.sub("", text).strip(), block + 1)
-            for comment in _TRAILING_COMMENT.findall(re.sub("`[^`]*`", "", text)):
-                reader.read_comment(comment, block + 1)
+            reader.read_text(_TRAILING_COMMENT.sub(r"\1", text).strip(), block + 1)
+            for comment in _TRAILING_COMMENT.finditer(re.sub("`[^`]*`", "", text)):
+                reader.read_comment(comment[0], block + 1)
     return reader.presentation
 
 

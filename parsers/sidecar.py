@@ -46,8 +46,6 @@ def parse(name: str, data: bytes) -> Sidecar:
         content = {} if tree is None else _plain(name, tree, set())
     except UnicodeDecodeError:
         raise BadSidecar(name, 1, "this is not readable text; save it as UTF-8") from None
-    except RecursionError:
-        raise BadSidecar(name, 1, "this nests too deeply; flatten it") from None
     if tree is None:
         return Sidecar(name, text, None, {}, {})
     if not isinstance(content, dict) or "version" not in content:
@@ -69,15 +67,13 @@ def parse(name: str, data: bytes) -> Sidecar:
 def _compose(name: str, text: str) -> Any:
     if not text.strip():
         return None
-    from ruamel.yaml import YAML, YAMLError
+    from .bounded_yaml import FAILURES, explained, reader
 
     try:
-        return YAML(typ="base", pure=True).compose(text)
-    except (YAMLError, ValueError, AssertionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        line = mark.line if mark else text.count("\n", 0, getattr(error, "position", 0))
-        cause = str(getattr(error, "problem", None) or error).partition("\n")[0]
-        raise BadSidecar(name, line + 1, f"{cause}; correct the YAML") from None
+        return reader("base").compose(text)
+    except FAILURES as error:
+        line, reason = explained(error, text)
+        raise BadSidecar(name, line, reason) from None
 
 
 def _plain(name: str, node: Any, seen: set[int]) -> Any:

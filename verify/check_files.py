@@ -55,10 +55,7 @@ class _FrontMatter:
         bare_hash = r"(?i)^(\s*[\"']?diff.hash[\"']?\s*:\s+)(\d[0-9a-f]*)(?=\s|$)"
         block = [re.sub(bare_hash, r'\1"\2"', line) for line in lines[self.start + 1 : self.end]]
         block = [re.sub(r"^([\w-]+:)[\t\xa0 ]+", r"\1 ", line).rstrip() for line in block]
-        try:
-            fields = parse_yaml(path, "\n".join(block), self.start + 2)
-        except (LookupError, AttributeError, OverflowError, AssertionError):
-            fields = None  # How the library meets a value that does not fit its tag.
+        fields = parse_yaml(path, "\n".join(block), self.start + 2)
         if not isinstance(fields, dict):
             raise Refusal(f"{opening}: the front matter has no readable fields; write key: value")
         self.fields: dict[str, Any] = {}

@@ -144,7 +144,7 @@ def _as_text(value: Any, depth: int = 2) -> str:
         return ""
     if not isinstance(value, dict | list):
         return " ".join(str(value).split())
-    if not depth:  # Anchors let YAML hold itself.
+    if not depth:
         return "…" if value else ""
     if isinstance(value, list):
         return ", ".join(filter(None, (_as_text(item, depth - 1) for item in value)))
@@ -193,9 +193,10 @@ def _outermost(items: list[ListItem]) -> list[ListItem]:
 
 def id_mismatch(path: str, spec: Spec) -> str | None:
     written = [name for name, _ in spec.criteria if name]
+    in_body, in_list = set(written), set(spec.ids)
     sides = (
-        ("the body lacks", [name for name in spec.ids if name not in written]),
-        ("the list lacks", [name for name in written if name not in spec.ids]),
+        ("the body lacks", [name for name in spec.ids if name not in in_body]),
+        ("the list lacks", [name for name in written if name not in in_list]),
     )
     said = " and ".join(f"{side} {', '.join(names)}" for side, names in sides if names)
     if not (spec.ids and said):
@@ -252,7 +253,8 @@ def _cases(document: Document) -> tuple[Case, ...]:
 
 def _cells(line: str) -> list[str]:
     cells = re.split(r"(?<!\\)\|", line.removeprefix("|"))
-    return [re.sub(r"\s*<br\s*/?>\s*", " ", cell).replace("\\|", "|").strip() for cell in cells]
+    joined = (" ".join(map(str.strip, re.split(r"<br\s*/?>", cell))) for cell in cells)
+    return [cell.replace("\\|", "|").strip() for cell in joined]
 
 
 def _read_row(
@@ -260,7 +262,7 @@ def _read_row(
 ) -> None:
     if title:
         fields.setdefault("title", [title])
-    for name, cell in zip([*header, *[""] * len(cells)], cells, strict=False):
+    for name, cell in zip([*header[: len(cells)], *[""] * len(cells)], cells, strict=False):
         if cell:
             fields.setdefault(name or "title", [cell])
 

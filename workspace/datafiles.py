@@ -28,28 +28,40 @@ def text_of(path: str, data: bytes) -> str:
 
 def parse_json(path: str, text: str) -> Any:
     try:
-        return json.loads(text)
+        value = json.loads(text)
     except json.JSONDecodeError as error:
         raise Refusal(f"{path}:{error.lineno}: {error.msg.lower()}; correct the JSON") from None
     except RecursionError:
-        raise Refusal(f"{path} nests past {NESTING} levels; flatten it") from None
+        raise _too_deep(path) from None
     except ValueError as error:
         raise Refusal(f"{path}: {error}; correct the JSON") from None
+    level = [value]
+    for _ in range(NESTING):
+        groups = (each.values() if isinstance(each, dict) else each for each in _holders(level))
+        if not (level := [inner for group in groups for inner in group]):
+            return value
+    if _holders(level):
+        raise _too_deep(path)
+    return value
+
+
+def _holders(values: list[Any]) -> list[Any]:
+    return [value for value in values if isinstance(value, (dict, list))]
+
+
+def _too_deep(path: str) -> Refusal:
+    return Refusal(f"{path} nests past {NESTING} levels; flatten it")
 
 
 def parse_yaml(path: str, text: str, first_line: int = 1) -> Any:
     """Give plain values. `first_line` is where the text starts in its file."""
-    from ruamel.yaml import YAML, YAMLError
+    from ..parsers.bounded_yaml import FAILURES, explained, reader
 
     try:
-        return YAML(typ="safe", pure=True).load(text)
-    except (YAMLError, ValueError, TypeError) as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = str(getattr(error, "problem", None) or error).partition("\n")[0]
-        line = first_line + (mark.line if mark else 0)
-        raise Refusal(f"{path}:{line}: {cause}; correct the YAML") from None
-    except RecursionError:
-        raise Refusal(f"{path} nests past {NESTING} levels; flatten it") from None
+        return reader("safe").load(text)
+    except FAILURES as error:
+        line, reason = explained(error, text, first_line)
+        raise Refusal(f"{path}:{line}: {reason}") from None
 
 
 def line_of(text: str, key: object) -> int:
