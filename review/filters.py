@@ -1,23 +1,17 @@
 """Ways to narrow what the workstation lists."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from ..model.check import KINDS
 from ..model.state import STATUSES
-from ..model.summary import (
-    ASKING,
-    CHANGED,
-    FLAGGED,
-    QUEUED,
-    SEARCH_SEPARATOR,
-    UNTRACKED,
-    WITH_AGENT,
-)
+from ..model.summary import ASKING, CHANGED, FLAGGED, QUEUED, UNTRACKED, WITH_AGENT
 from ..workspace.catalog import Catalog
 from ..workspace.recordings import MATCHED, Recording
 
-Narrowing = Callable[[Catalog, str], Container[int] | None]
+Positions = Collection[int]
+"""Of rows that the catalog has, each at most once."""
+Narrowing = Callable[[Catalog, str], Positions | None]
 """Gives the positions that pass in one document, or None when they all do."""
 
 
@@ -62,28 +56,6 @@ CHECK_VIEWS = (
     PROBLEMS,
 )
 
-
-def holding_words(text: str) -> Narrowing:
-    """Pass items that hold every word, in their tags, wording, notes or path."""
-    words = text.lower().split()
-    separator = SEARCH_SEPARATOR.encode()
-
-    def positions(catalog: Catalog, source: str) -> Container[int] | None:
-        path, search = source.lower(), catalog.entries[source].search
-        needles = [word.encode("utf-8", "replace") for word in words if word not in path]
-        if not needles:
-            return None
-        if not all(needle in search for needle in needles):
-            return ()
-        parts = search.split(separator)
-        passing = range(len(parts))
-        for needle in needles:
-            passing = [position for position in passing if needle in parts[position]]
-        return None if len(passing) == len(parts) else set(passing)
-
-    return positions
-
-
 RECORDING_FILTERS: dict[str, tuple[str, Callable[[Recording | None], bool]]] = {
     "any": ("Has a recording", lambda recording: recording is not None),
     "named": ("Named recording", lambda recording: bool(recording and recording.how != MATCHED)),
@@ -94,7 +66,7 @@ RECORDING_FILTERS: dict[str, tuple[str, Callable[[Recording | None], bool]]] = {
 def with_keys(admits: Callable[[Catalog, str], bool]) -> Narrowing:
     """Pass items by their lower-case key."""
 
-    def positions(catalog: Catalog, source: str) -> Container[int]:
+    def positions(catalog: Catalog, source: str) -> Positions:
         keys = catalog.entries[source].summary.keys.split("\n")
         return {position for position, key in enumerate(keys) if admits(catalog, key)}
 

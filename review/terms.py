@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 
 from ..model.criterion import Criterion
 from ..model.glossary import FORMS, Glossary, marked_texts
 from ..model.summary import SEARCH_SEPARATOR
 from ..workspace.catalog import Catalog
 from ..workspace.registry import Project
-from .filters import Narrowing, holding_words
+from .filters import Narrowing, Positions
 from .lint_rules import Fault
+from .searching import WordSearch
 
 UNKNOWN, LITERAL = "unknown-term", "literal-term"
 
@@ -48,16 +49,18 @@ def uses(catalog: Catalog, glossary: Glossary) -> Counter[str]:
     )
 
 
-def holding_words_or_terms(text: str, glossary_of: Callable[[Project], Glossary]) -> Narrowing:
-    """Like `holding_words`, but a word is also held by a marker that reads as it."""
-    plain, separator = holding_words(text), SEARCH_SEPARATOR.encode()
+def holding_words_or_terms(
+    text: str, words: WordSearch, glossary_of: Callable[[Project], Glossary]
+) -> Narrowing:
+    """Like `WordSearch.holding`, but a word is also held by a marker that reads as it."""
+    plain, separator = words.holding(text), SEARCH_SEPARATOR.encode()
     patterns: dict[str, dict[str, re.Pattern[bytes]]] = {}
 
     def pattern_for(word: str, glossary: Glossary) -> re.Pattern[bytes]:
         spellings = "|".join(map(re.escape, (word, *glossary.markers_holding(word))))
         return re.compile(spellings.lower().encode("utf-8", "replace"))
 
-    def positions(catalog: Catalog, source: str) -> Container[int] | None:
+    def positions(catalog: Catalog, source: str) -> Positions | None:
         glossary, root = glossary_of(catalog.project), catalog.project.root
         search = catalog.entries[source].search
         if not glossary.terms or b"{" not in search:

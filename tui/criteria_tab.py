@@ -9,6 +9,7 @@ from ..review.arrangement import Arrangement
 from ..review.filters import Narrowing, View
 from ..review.listing import Listed, Listing
 from ..review.lookup import Located
+from ..review.searching import WordSearch
 from ..review.shelf import Shelf, excerpt_at
 from ..review.steering import listed_as
 from ..review.terms import holding_words_or_terms
@@ -37,6 +38,7 @@ class CriteriaTab(Tab):
         self.delegates.append(self.acting)
         self.item: Located | None = None
         """The criterion exactly as it is on screen, which is what a decision is about."""
+        self._search = WordSearch()
 
     def describe_item(self, item: Located, listed: Listed) -> Detail:
         raise NotImplementedError
@@ -58,7 +60,7 @@ class CriteriaTab(Tab):
         narrowings = list(self.narrowings.values())
         view = self.view
         if self.filter_text.strip():
-            narrowings.append(holding_words_or_terms(self.filter_text, self.terms.of))
+            narrowings.append(holding_words_or_terms(self.filter_text, self._search, self.terms.of))
             view = filters.EVERYTHING if view is filters.QUEUE else view
         narrowed = narrowings or view is not self.views[0]
         self.list.when_empty = "Nothing matches." if narrowed else "Nothing needs a decision."

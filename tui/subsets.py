@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from ..model.errors import Refusal
 from ..model.text import one_line
-from ..review.filters import Narrowing, with_keys
+from ..review.filters import Narrowing, Positions, with_keys
 from ..workspace import branch_plans, git, settings
+from ..workspace.catalog import Catalog
 from ..workspace.registry import Project
 from .overlays import Choice
 
@@ -23,7 +24,13 @@ def since(ref: str) -> tuple[str, Finder]:
         from ..review.changes import touched
 
         found = {project.root: touched(project, ref) for project in projects}
-        return lambda catalog, source: found.get(catalog.project.root, {}).get(source, ())
+
+        def positions(catalog: Catalog, source: str) -> Positions:
+            # The file may have been a moment newer than the catalog, and longer.
+            size = sum(catalog.entries[source].summary.kinds.values())
+            return [at for at in found.get(catalog.project.root, {}).get(source, ()) if at < size]
+
+        return positions
 
     return "Uncommitted" if ref == "HEAD" else f"Touched since {ref}", find
 
