@@ -1,5 +1,6 @@
 """Verbs that open the workstation."""
 
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 # Without -P, a project's own files could shadow the modules that we import.
 _OURSELVES = [sys.executable, "-P", "-m", "criteria_review"]
 _PASSED_TO_A_PANE = ("HOME", "XDG_", "DEV_MEDIA_ROOT", "PYTHONPATH", "CRITERIA_REVIEW_POLL")
+_THREAD_TURN_SECONDS = 0.001  # A key waits this long for a scan each time it touches the disk.
 
 
 @command(
@@ -123,11 +125,14 @@ def launch(
     """Run the workstation, showing one project first, or all. `reopen` is how to restart it."""
     if not on_terminal():
         raise Refusal("the workstation needs a terminal; `criteria-review queue` works without one")
+    gc.disable()  # Until the first paint: nearly all that is made before it is there to stay.
+    sys.setswitchinterval(_THREAD_TURN_SECONDS)
     catalogs = [Catalog.open(project, detailed=True) for project in find_projects()]
     from ..tui.app import Workstation
 
     app = Workstation(catalogs, shown, read_only or roles.current_role() == AGENT, find_projects)
     app.opening_work += [partial(prepare, app)] if prepare else []
+    app.opening_work.append(partial(app.call_after_refresh, _resume_collecting))
     app.run()
     for details in app.faults.tracebacks:
         warn(f"an internal error; please report it.\n{details}")
@@ -136,3 +141,8 @@ def launch(
     if app.remote.restart_wanted:
         os.execv(sys.executable, [*_OURSELVES, *(reopen or sys.argv[1:])])
     return app.return_code or 0
+
+
+def _resume_collecting() -> None:
+    gc.freeze()
+    gc.enable()

@@ -89,6 +89,10 @@ class Workstation(App[None], inherit_bindings=False):
         self._header, self._footer = ButtonBar("header"), ButtonBar("footer", keep_last=True)
         self._watcher = Watcher(partial(self._scan, self.hand_over))
         self.remote = Remote(self)
+        self._tab_actions = {
+            f"show_{t.title.lower()}": partial(self.show_tab, t) for t in self.tabs
+        }
+        self._amid_key = False
         self._notice, self._notice_until, self._held_until = "", 0.0, 0.0
 
     def _setting(self, name: str, allowed: tuple[str, ...]) -> str:
@@ -209,7 +213,7 @@ class Workstation(App[None], inherit_bindings=False):
         self.tell(f"Copied {text}")
 
     def look_again(self) -> None:
-        self._watcher.request()
+        self._watcher.request_after_write()
 
     def reload(self, quietly: bool = False) -> None:
         """Look at the disk now, on this thread. `quietly` is for a change that the user made."""
@@ -252,8 +256,10 @@ class Workstation(App[None], inherit_bindings=False):
             if event.key in ("alt+j", "alt+k"):  # How a terminal reports esc and then a quick move.
                 await self._take_key(events.Key("escape", None))
                 event = events.Key(event.key[-1], event.key[-1])
+            self._amid_key = True
             await self._take_key(event)
             self.remote.catch_up()
+            self._amid_key = False
             self.redraw_bars()
         elif isinstance(event, events.Paste) and not event.is_forwarded:
             self._take_paste(event.text)
@@ -315,8 +321,7 @@ class Workstation(App[None], inherit_bindings=False):
         return self._own_handler(name) or self.tab.handler(name)
 
     def _own_handler(self, name: str) -> Callable[[], object] | None:
-        tabs = {f"show_{tab.title.lower()}": partial(self.show_tab, tab) for tab in self.tabs}
-        return getattr(self, f"do_{name}", None) or tabs.get(name)
+        return getattr(self, f"do_{name}", None) or self._tab_actions.get(name)
 
     def offered(self) -> list[Action]:
         return [
@@ -328,8 +333,9 @@ class Workstation(App[None], inherit_bindings=False):
         ]
 
     def redraw_bars(self) -> None:
-        self._header.show(chrome.tab_buttons(self), chrome.standing(self))
-        self._footer.show(chrome.key_buttons(self))
+        if not self._amid_key:  # A key draws them once, when all that it does is done.
+            self._header.show(chrome.tab_buttons(self), chrome.standing(self))
+            self._footer.show(chrome.key_buttons(self))
         for tab in self.tabs:
             tab.settle()
 

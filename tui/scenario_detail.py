@@ -1,5 +1,6 @@
 """The detail pane for a scenario: its words, what has become of them, and what is known of it."""
 
+import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,8 +12,9 @@ from ..workspace.catalog import Catalog
 from . import criterion_text
 
 if TYPE_CHECKING:
-    from ..workspace.citations import CitationReader
+    from ..workspace.citations import CitationReader, Citations
 
+_CITATIONS_FRESH_SECONDS = 1.0
 _FILES_SHOWN = 6
 
 
@@ -69,13 +71,12 @@ class CitingTests:
 
     def __init__(self) -> None:
         self._readers: dict[str, CitationReader] = {}
+        self._latest: tuple[Catalog, float, Citations] | None = None
 
     def lines(self, catalog: Catalog, criterion: Criterion) -> list[Line] | None:
         from ..review.trace import places_of, staleness, traced
-        from ..workspace.citations import CitationReader
 
-        root = catalog.project.root
-        citations = self._readers.setdefault(root, CitationReader()).read(catalog)
+        root, citations = catalog.project.root, self._citations(catalog)
         if not citations.known:
             return None
         [found] = traced(root, [criterion], citations)
@@ -89,3 +90,15 @@ class CitingTests:
         if found.stale:
             lines.append(criterion_text.fact("stale", (staleness(found), "warning")))
         return lines
+
+    def _citations(self, catalog: Catalog) -> "Citations":
+        """Test files are not watched. One look at them serves a quick run of moves."""
+        from ..workspace.citations import CitationReader
+
+        latest = self._latest
+        if not latest or latest[0] is not catalog or latest[1] < time.monotonic():
+            citations = self._readers.setdefault(catalog.project.root, CitationReader()).read(
+                catalog
+            )
+            latest = self._latest = catalog, time.monotonic() + _CITATIONS_FRESH_SECONDS, citations
+        return latest[2]

@@ -45,6 +45,9 @@ class SlowFacts:
                     return
                 kind, (subject, find) = self._questions.popitem()
             generation = self._generation
+            answered, before = self._answers.get((kind, subject), (-1, None))
+            if answered == generation:  # It was asked again while it was being worked out.
+                continue
             try:
                 answer = find()
             except Exception as error:  # Later questions must still be answered.
@@ -52,7 +55,6 @@ class SlowFacts:
                 answer = None
             if len(self._answers) > _MOST_KEPT:
                 self._answers = {}
-            _, before = self._answers.get((kind, subject), (-1, None))
             self._answers[kind, subject] = generation, answer
             if answer != before:
                 deliver(self._tab.redraw)

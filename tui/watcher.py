@@ -2,11 +2,13 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable
 
 from ..workspace.recordings import SUFFIXES
 
 _WORTH_A_LOOK = (".md", ".feature", ".json", ".yaml", ".yml", "/head", *SUFFIXES)
+_ECHO_SECONDS = 0.12  # Longer than the monitor takes to report a write.
 
 
 class Watcher:
@@ -15,6 +17,7 @@ class Watcher:
         self._scan = scan
         self._wanted = threading.Event()
         self._stopping = False
+        self._not_before = 0.0
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
 
     def start(self) -> None:
@@ -23,6 +26,11 @@ class Watcher:
 
     def request(self) -> None:
         self._wanted.set()
+
+    def request_after_write(self) -> None:
+        """Wait for the monitor to report our write, so that one scan serves both requests."""
+        self._not_before = time.monotonic() + _ECHO_SECONDS
+        self.request()
 
     def stop(self) -> None:
         self._stopping = True
@@ -36,7 +44,10 @@ class Watcher:
         monitor = Monitor(self._notice)
         try:
             while self._wanted.wait() and not self._stopping:
+                time.sleep(max(self._not_before - time.monotonic(), 0))
                 self._wanted.clear()
+                if self._stopping:
+                    break
                 monitor.watch(self._scan())
         finally:
             monitor.stop()

@@ -42,7 +42,7 @@ class Watching:
 
     def take(self, found: dict[str, Recordings]) -> None:
         before, self._recordings, tab = self._recordings, found, self._tab
-        if [each.clips for each in before.values()] != [each.clips for each in found.values()]:
+        if _clips_in(before) != _clips_in(found):
             tab.rebuild(tab.selected, steady=True)
         key, self._to_play = self._to_play, None
         if key and tab.reveal(tab.shelf.catalogs[0].project, key):
@@ -81,3 +81,7 @@ class Watching:
             if self._tab.narrowings.pop(title, None) is None and name == wanted:
                 self._tab.narrowings[title] = with_keys(admits)
         self._tab.refilter()
+
+
+def _clips_in(found: dict[str, Recordings]) -> dict[str, list[Recording]]:
+    return {root: each.clips for root, each in found.items() if each.clips}
