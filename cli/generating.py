@@ -4,6 +4,7 @@ import os
 from argparse import Namespace
 from collections import Counter
 from importlib import import_module
+from typing import BinaryIO
 
 from ..model.emitted import STANDARD_VERSION, Emission
 from ..model.errors import Refusal, UsageError
@@ -21,6 +22,7 @@ from .output import say, say_json, warn
 
 _WRITERS = {"ts": "emit_typescript", "json": "emit_json", "python": "emit_python"}
 _FORMAT_BY_SUFFIX = {".json": "json", ".py": "python"}
+_COMPARED_AT_ONCE = 1 << 16
 
 
 @command(
@@ -114,6 +116,9 @@ def _require_replaceable(project: Project, out: str, documents: list[str]) -> No
 def _bring_up_to_date(path: str, text: str, format_name: str, only_check: bool) -> str:
     try:
         with open(path, "rb") as file:
+            if _holds_exactly(file, text):
+                return "unchanged"
+            file.seek(0)
             present = file.read()
     except (FileNotFoundError, NotADirectoryError):
         present = None
@@ -130,10 +135,17 @@ def _bring_up_to_date(path: str, text: str, format_name: str, only_check: bool) 
     return "written"
 
 
+def _holds_exactly(file: BinaryIO, text: str) -> bool:
+    """Compare piece by piece, since a second copy of the text may take 100 MB."""
+    for start in range(0, len(text), _COMPARED_AT_ONCE):
+        piece = text[start : start + _COMPARED_AT_ONCE].encode("utf-8", "surrogatepass")
+        if file.read(len(piece)) != piece:
+            return False
+    return not file.read(1)
+
+
 def _says_the_same(data: bytes, text: str, format_name: str) -> bool:
     present = data.decode("utf-8-sig", "surrogateescape")
-    if present == text:
-        return True
     if format_name == "ts":
         from ..writers.emit_typescript import code_lines
 

@@ -112,11 +112,14 @@ class Discovery:
             )
             for source in sources:
                 self._add_file(source)
-            self._links += [folder + name for name in links]
+            if links:
+                self._links += [folder + name for name in links]
+            if not folders:
+                continue
             self._found.result_folders.extend(
                 self._prefix + folder + name for name in folders if name in _RESULT_FOLDERS
             )
-            entered = self._selection.entered_in(folder, folders) if folders else []
+            entered = self._selection.entered_in(folder, folders)
             if entered and folder.count("/") >= NESTING:
                 self._report(folder, f"folders nest past {NESTING} levels here; flatten them")
             else:

@@ -12,3 +12,13 @@ def test_scenarios_are_in_the_collation_order_of_their_ids(project):
     project.ok("generate", "--out", "s.json")
     emitted = [item["id"] for item in json.loads(project.read("s.json"))["scenarios"]]
     assert emitted == sorted(ids, key=collation_key)
+
+
+def test_a_long_file_that_differs_only_at_its_end_is_stale(project):
+    scenarios = (scenario(f"@A-X-{n} @status:derived") for n in range(300))
+    project.write("acceptance/é.md", "".join(scenarios))
+    project.ok("generate", "--out", "s.json")
+    text = project.read("s.json")
+    for content, code in ((text, 0), (text + "}", 1), (text[:-2], 1), (text[:-2] + "]\n", 1)):
+        project.write("s.json", content)
+        assert project.run("generate", "--out", "s.json", "--check").code == code
