@@ -17,6 +17,9 @@ REFUSED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
 
 def run() -> NoReturn:
+    if sys.getfilesystemencoding() == "ascii":  # A C locale, with Python's UTF-8 mode turned off.
+        ourselves = [sys.executable, "-X", "utf8", "-P", "-m", "criteria_review"]
+        os.execv(sys.executable, [*ourselves, *sys.argv[1:]])
     # A large project makes many small objects and no cycles; collecting often only costs time.
     gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
