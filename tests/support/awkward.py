@@ -16,9 +16,9 @@ _NOISY = r"printf '\033[2J[/b]\377\r\302\233'; printf '\033]0;x\007\376' >&2; ex
 _PLACES = {
     "acceptance/*": ("Scenario: ", "Feature: ", "  Then ", "<!-- intent: "),
     "docs/plans/*": ("### Task 2: ", "[MANUAL] "),
-    "docs/specs/*": ("\n# ", "**AC-1** "),
+    "docs/specs/*": ("\n# ", "** — "),
     "presentations/*": ("# ", "audience: ", "-001 - ", "excluded: "),
-    "swarm-report/*": ("\n## ", "\n- "),
+    "swarm-report/*": ("triggered by ", ":5 — ", "Expected: ", "agent: "),
 }
 
 
@@ -37,9 +37,12 @@ def awkward_demo(parent):
         item["description"] = TEXT
         item["acceptance_criteria"] = [each + TEXT for each in item.get("acceptance_criteria", [])]
     project.write(".scrum/backlog.json", json.dumps(backlog, indent=2))
+    project.write("criteria.json", json.dumps({"terms": "terms.json"}))
+    term = dict.fromkeys(("value", "plural", "description"), TEXT)
+    project.write("terms.json", json.dumps({"pass": term}))
     note = f"<!-- review agent 2026-03-05: {TEXT} -->\n"
     odd = scenario("@ODD-FILE-001 @status:derived @looknow @persona:\x1b[1m", TEXT, TEXT, note)
-    project.write(f"acceptance/{NAME}.md", odd + scenario("", TEXT + "!"))
+    project.write(f"acceptance/{NAME}.md", odd + scenario("", TEXT + " {pass}"))
     project.write("acceptance/latin.md", scenario("@ODD-BYTE-001", "caf\xe9").encode("latin-1"))
     project.write(f"tests/{NAME}.spec.ts", b"// @ODD-FILE-001 \xff\x1b[1m @ODD-NONE-001\n")
     items = [f"[test] {TEXT}: `{_NOISY}`", f"[manual] {TEXT}", f"[review] {TEXT}"]

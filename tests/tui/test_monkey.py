@@ -16,10 +16,12 @@ from support.station import opened
 
 # Quitting ends the run, and a window needs a desktop.
 KEYS = [key for a in ACTIONS if a.name not in ("quit", "window") for key in a.keys] + [*"1234nyé["]
+OPENINGS = ["", "", "", "1n", "2d", "2n", "3n", "4c", "4n"]  # Keys that may open the editor.
 SIZES = [(120, 35), (200, 60), (80, 24), (60, 20), (40, 10), (12, 4), (1, 1)]
 JUNK = [b"", b"{", b"[]", b"null", b"\xff\x00", b"a: [", b"[" * 5000, b'{"items": [1, {"id": 2}]}']
 JUNK += [b"version: 1\nentries: {a: 1, b: {kind: [], item: {}}}"]
 STATE = ["journal.jsonl", "consent.json", "results/results.json"]
+SUFFIXES = (".md", ".feature", ".json", ".yaml")
 FARES = "acceptance/fares.md"
 
 
@@ -45,32 +47,35 @@ def meddle(project, originals, chance):
                 project.write(path, content)
 
 
+def is_written(project, text):
+    files = (path for path in project.root.rglob("*") if path.suffix in SUFFIXES)
+    return any(text.encode() in path.read_bytes() for path in files)
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("MONKEYS", 1))))
 async def test_a_monkey(tmp_path, monkeypatch, seed):
     escaped = []
     monkeypatch.setattr(threading, "excepthook", escaped.append)
     monkeypatch.setenv("EDITOR", "true")
     project, chance = awkward_demo(tmp_path), random.Random(seed)
-    suffixes = (".md", ".feature", ".json", ".yaml")
-    originals = {p: p.read_bytes() for p in project.root.rglob("*") if p.suffix in suffixes}
+    originals = {p: p.read_bytes() for p in project.root.rglob("*") if p.suffix in SUFFIXES}
     async with opened(project) as station:
         app = station.app
         for step in range(int(os.environ.get("STEPS", 30))):
-            await station.press(*chance.choices(KEYS, k=6))
+            await station.press(*chance.choices(KEYS, k=6), *chance.choice(OPENINGS))
             if chance.random() < 0.15:
                 await station.pilot.resize_terminal(*chance.choice(SIZES))
             if writing := app.editor.writing:
-                await station.press(*f"<{step}>")
+                await station.press(*f"step{step}x")
             if chance.random() < (0.6 if writing else 0.15):
                 meddle(project, originals, chance)
                 app.reload()
             if writing:
                 assert app.editor.writing is writing
                 typed = app.editor.text
-                await station.press(chance.choice(["escape", "ctrl+s"]))
-                if app.editor.writing is writing:  # The save was refused.
-                    await station.press("escape")
-                    assert drafts.load(writing.root)[writing.draft_name] == typed
+                await station.press(chance.choice(["escape", "ctrl+s"]), "escape")
+                drafted = drafts.load(writing.root).get(writing.draft_name) == typed
+                assert drafted or is_written(project, f"step{step}x"), writing
             elif app.is_taking_text or app.pager.display:
                 await station.press(chance.choice(["escape", "enter"]))
             station.screen()
