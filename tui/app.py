@@ -323,14 +323,12 @@ class Workstation(App[None], inherit_bindings=False):
     def _own_handler(self, name: str) -> Callable[[], object] | None:
         return getattr(self, f"do_{name}", None) or self._tab_actions.get(name)
 
-    def offered(self) -> list[Action]:
-        return [
-            action
-            for action in self.keymap.actions.values()
-            if (action.group == EDITOR) == bool(self.editor.writing)
+    def offers(self, action: Action) -> bool:
+        return (
+            (action.group == EDITOR) == bool(self.editor.writing)
             and self._applies(action.name)
             and not (self.read_only and action.writes)
-        ]
+        )
 
     def redraw_bars(self) -> None:
         if not self._amid_key:  # A key draws them once, when all that it does is done.

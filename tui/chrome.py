@@ -57,12 +57,13 @@ def key_buttons(station: "Workstation") -> list[Button]:
             ),
             *(_key_button(key, label, lambda: None) for key, label in hints.items()),
         ]
-    offered = {action.name: action.label for action in station.offered() if action.keys}
-    labels = (not station.editor.writing and station.tab.footer_labels()) or offered
+    actions = station.keymap.actions
+    usual = {name: action.label for name, action in actions.items()}
+    labels = (not station.editor.writing and station.tab.footer_labels()) or usual
     return [
         _key_button(station.keymap.shown(name), label, partial(station.invoke, name))
         for name, label in labels.items()
-        if label and name in offered
+        if label and actions[name].keys and station.offers(actions[name])
     ]
 
 

@@ -48,8 +48,8 @@ def choose_command(station: "Workstation") -> None:
     shown = station.keymap.shown
     choices = [
         Choice(action.description, shown(action.name), partial(station.invoke, action.name))
-        for action in sorted(station.offered(), key=lambda action: action.group == MOVE)
-        if action.name != "palette"
+        for action in sorted(station.keymap.actions.values(), key=lambda each: each.group == MOVE)
+        if action.name != "palette" and station.offers(action)
     ]
     station.chooser.open("Commands", choices)
 
