@@ -62,6 +62,7 @@ def criteria_in(
     blocks = list(_blocks(layout, sections))
     general = _abridged(general, max(_CONTEXT_LINES // max(len(blocks), 100), 10))
     criteria = []
+    own_rows, own, shown = None, [], set()
     for block in blocks:
         found = _items(layout, block.rows)
         if not found and block.labelled and (owned or is_story):
@@ -76,9 +77,10 @@ def criteria_in(
             found = found if any(each.text[:2].isupper() for each in shaped) else []
         if not found:
             continue
-        own = paragraphs(layout, block.context_rows)
+        if block.context_rows != own_rows:  # One story may have many blocks.
+            own_rows, own = block.context_rows, paragraphs(layout, block.context_rows)
+            shown = set(own)
         texts = "\n".join(each.text.replace("**", "") for each in found)
-        shown = set(own)
         context = (*own, *(each for each in general if not (each in shown or each[-40:] in texts)))
         setting = Setting(feature, block.story.title if block.story.level > 1 else None, context)
         criteria += [_criterion(each, block.story, setting, states) for each in found]
