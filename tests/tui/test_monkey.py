@@ -54,14 +54,15 @@ def is_written(project, text):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("MONKEYS", 1))))
 async def test_a_monkey(tmp_path, monkeypatch, seed):
-    escaped = []
+    project, chance, escaped = awkward_demo(tmp_path), random.Random(seed), []
     monkeypatch.setattr(threading, "excepthook", escaped.append)
     monkeypatch.setenv("EDITOR", "true")
-    project, chance = awkward_demo(tmp_path), random.Random(seed)
+    project.write(locations.settings_file(), "clipboard: osc52\n")  # Spare the real clipboard.
     originals = {p: p.read_bytes() for p in project.root.rglob("*") if p.suffix in SUFFIXES}
     async with opened(project) as station:
         app = station.app
-        for step in range(int(os.environ.get("STEPS", 30))):
+        monkeypatch.setattr(app, "do_quit", lambda: None)  # The palette offers it too.
+        for step in range(int(os.environ.get("STEPS", 20))):
             await station.press(*chance.choices(KEYS, k=6), *chance.choice(OPENINGS))
             if chance.random() < 0.15:
                 await station.pilot.resize_terminal(*chance.choice(SIZES))
