@@ -14,6 +14,7 @@ _SHORTHANDS = {"-v": "version", "--version": "version", "-h": "help", "--help": 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        message = message.replace("arguments: -- ", "arguments: ")  # That is our own separator.
         raise UsageError(f"{message}; see `{self.prog} --help`")
 
 
@@ -40,6 +41,10 @@ def parser_for(verb: Verb) -> argparse.ArgumentParser:
 def parse(words: list[str]) -> tuple[Verb, argparse.Namespace]:
     verb, rest = _take_verb(words)
     flags, positionals = _sorted_words(verb.load(), rest)
+    if positionals and all(each.name.startswith("-") for each in verb.load().arguments):
+        actions = _actions_of(verb.name)
+        remedy = f"use {', '.join(actions)}" if actions else f"see `{PROGRAM} {verb.name} --help`"
+        raise UsageError(f"{verb.name} does not take {positionals[0]!r}; {remedy}")
     parser = parser_for(verb)
     return verb, parser.parse_args([*flags, *(["--", *positionals] if positionals else [])])
 
@@ -85,11 +90,15 @@ def _sorted_words(command: Command, words: list[str]) -> tuple[list[str], list[s
     return flags, positionals
 
 
+def _actions_of(group: str) -> list[str]:
+    return [name.partition(" ")[2] for name in VERBS if name.startswith(group + " ")]
+
+
 def _unknown(positionals: list[str], flags: list[str]) -> tuple[Verb, list[str]]:
     from difflib import get_close_matches
 
     word = positionals[0]
-    if actions := [name.partition(" ")[2] for name in VERBS if name.startswith(word + " ")]:
+    if actions := _actions_of(word):
         if any(flag in _HELP for flag in flags):
             return VERBS["help"], [word]
         raise UsageError(f"{word} needs an action; use {', '.join(actions)}")

@@ -13,8 +13,9 @@ from ..review.lookup import Located
 from ..review.queue import Filter, front_of_queue, touched_since
 from ..workspace import git, settings
 from ..workspace.catalog import Catalog
+from ..workspace.clock import timestamp
 from ..workspace.scope import Scope
-from .command import ALL, IN_PROJECT, ITEM, JSON, command, count, option, switch
+from .command import ALL, IN, IN_PROJECT, ITEM, JSON, command, count, option, switch
 from .inputs import catalogs_of, finder_of
 from .items import flags_of, glossary_of, item_json, problem_json, say_item
 from .output import BOLD, DIM, YELLOW, say, say_json, warn_of
@@ -68,6 +69,7 @@ def _project_json(catalog: Catalog) -> dict[str, Any]:
     option("--since", "REF", "only what has changed since this git ref; '' for everything"),
     switch("--plan", "only what is in the branch plan"),
     option("--task", "NAME", "only this task of the branch plan", action="append"),
+    IN,
     ALL,
     JSON,
     examples=("queue", "queue --limit 50 --json", "queue --since main", "queue --plan"),
@@ -170,7 +172,7 @@ def show(arguments: Namespace) -> None:
             "file": recording.path,
             "how": recording.how,
             "label": recording.label,
-            "modified": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(recording.modified)),
+            "modified": timestamp(recording.modified),
         }
         place = {"root": item.project.root, "file": item.path}
         say_json({**item_json(item), **place, "video": video, **facts})

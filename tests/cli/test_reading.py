@@ -74,6 +74,8 @@ def test_escapes_in_documents_do_not_reach_the_terminal(project):
     [
         (["qeue"], 2, "did you mean queue?"),
         (["--bogus"], 2, "--bogus"),
+        (["terms", "nope"], 2, "terms does not take 'nope'; use show, check"),
+        (["queue", "--in", "nowhere"], 1, "no project named"),
         (["queue", "--limit", "-1"], 2, "whole number"),
         (["queue", "--project", "x"], 2, "NAME=PATH"),
         (["show", "FARE-TAP-01"], 1, "did you mean FARE-TAP-001?"),
