@@ -13,6 +13,7 @@ from textual.containers import Container
 from textual.message import Message
 
 from ..model.errors import Refusal
+from ..model.text import printable
 from ..workspace import settings
 from ..workspace.catalog import Catalog
 from ..workspace.registry import Project
@@ -206,6 +207,7 @@ class Workstation(App[None], inherit_bindings=False):
         self.screen.add_class("writing")
 
     def copy_text(self, text: str) -> None:
+        text = printable(text)
         if self._clipboard_method != "native":
             self.copy_to_clipboard(text)
         if self._clipboard_method != "osc52":

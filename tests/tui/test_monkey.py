@@ -103,3 +103,11 @@ async def test_a_crash_keeps_the_draft(project):
             station.app.hand_over(lambda: 1 / 0)
             await station.until(lambda: station.app.return_code)
     assert drafts.load(str(project.root)) == {"FARE-TAP-001": "unfinished"}
+
+
+async def test_copying_a_name_that_is_not_utf_8(project):
+    project.write(locations.settings_file(), "clipboard: osc52\n")
+    project.write(FARES, scenario("@FARE-TAP-001 @status:derived"))
+    async with opened(project) as station:
+        station.app.copy_text("docs/\udcff\x1b.md:3")
+        assert station.app.clipboard == "docs/\ufffd\u241b.md:3"
