@@ -158,10 +158,10 @@ class Player:
         self._mpv.command_async("loadfile", os.fsencode(path))
 
     def _publish(self) -> None:
-        showing = self._showing
+        showing, size = self._showing, self._size
         # At one pixel to half a cell, the scaler would smear each colour over two.
-        frame = self._render(*(self._size if all(self._size) else (16, 16)), oversampling=2)
-        if showing and showing == self._showing and all(self._size):
+        frame = self._render(*(size if all(size) else (16, 16)), oversampling=2)
+        if showing and showing == self._showing and all(size):
             self.frame = frame
             self._on_news()
 
@@ -194,10 +194,11 @@ class Player:
             self._report(**{_OBSERVED[name]: value})
 
     def _restarted(self, _: object) -> None:
-        if self._closing or self._showing or not self._path:
+        path = self._path  # Read once: the interface's thread may change it at any moment.
+        if self._closing or self._showing or not path:
             return
-        if self._mpv.raw.path == os.fsencode(self._path):
-            self._showing = self._path
+        if self._mpv.raw.path == os.fsencode(path) and path == self._path:
+            self._showing = path
             self._report(duration=self._mpv.duration or 0.0, paused=bool(self._mpv.pause))
             self._submit(self._publish)
 
