@@ -255,9 +255,9 @@ class Workstation(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:
-            if event.key in ("alt+j", "alt+k"):  # How a terminal reports esc and then a quick move.
+            if after := self.keymap.after_escape(event, bool(self.editor.writing)):
                 await self._take_key(events.Key("escape", None))
-                event = events.Key(event.key[-1], event.key[-1])
+                event = events.Key(after, after)
             self._amid_key = True
             await self._take_key(event)
             self.remote.catch_up()

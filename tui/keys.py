@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from textual.events import Key
 from textual.keys import Keys
 
 from ..model.errors import Refusal
@@ -156,6 +157,17 @@ class Keymap:
             for action in self.actions.values()
             if key in action.keys and (action.group == EDITOR) == in_editor
         ]
+
+    def after_escape(self, event: Key, in_editor: bool) -> str | None:
+        """A terminal reports esc and a quick next key as one, with alt. Give that next key.
+
+        One that would write, or could be text, is not guessed at.
+        """
+        key = event.character
+        if not (key and event.key.startswith("alt+")) or self.bound_to(event.key, in_editor):
+            return None
+        actions = [each for each in self.bound_to(key) if not in_editor or each.group == MOVE]
+        return key if actions and not any(each.writes for each in actions) else None
 
     def shown(self, name: str, every: bool = False) -> str:
         keys = self.actions[name].keys[: None if every else 1]

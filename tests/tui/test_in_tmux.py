@@ -47,3 +47,14 @@ def test_a_hang_up_keeps_the_draft(project):
         except FileNotFoundError:
             time.sleep(0.05)
     assert drafts == {"FARE-TAP-001": "unfinished"}
+
+
+def test_escape_and_a_quick_next_key_are_both_taken_unless_that_would_write(project):
+    project.write(FARES, TWO)
+    with Tmux([COMMAND], project.root) as terminal:
+        terminal.wait_for("One tap")
+        terminal.type("\x1ba/two")
+        terminal.wait_until_gone("One tap")
+        terminal.type("\x1bT")
+        assert "One tap" in terminal.wait_for("Theme")
+    assert project.read(FARES) == TWO
