@@ -16,8 +16,8 @@ _UNSAFE = re.compile(
     |[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ud800-\udfff]""",
     re.VERBOSE,
 )
-# At the start of a line these would open a fence or a heading for some other reader.
-_UNSAFE_LINE_START = re.compile(r"^((?:[^\S\n]|>)*+)([`~#])", re.MULTILINE)
+# At the start of a line these would open a fence, a heading or a tag line for some reader.
+_UNSAFE_LINE_START = re.compile(r"^((?:[^\S\n]|>)*+)([`~#@])", re.MULTILINE)
 
 
 def _reference(character: str) -> str:

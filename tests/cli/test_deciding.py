@@ -130,3 +130,10 @@ def test_a_long_note_by_any_author_fits_an_undeclared_dialect_in_an_old_encoding
         "notes"
     ]
     assert (note["author"], note["text"]) == ("李", long)
+
+
+def test_a_note_may_quote_a_whole_scenario(fares):
+    text = "Try this:\n" + scenario("@FARE-TAP-009 @status:derived").strip()
+    for note in (text, text.replace("```gherkin\n", "").replace("\n```", "")):
+        assert fares.json("note", "FARE-TAP-001", "--message", note)["notes"][-1]["text"] == note
+    assert (fares.json("queue")["total"], fares.json("queue")["problems"]) == (1, [])
