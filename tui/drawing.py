@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.segment import Segment
@@ -37,6 +38,11 @@ def padded(text: str, width: int) -> str:
 
 def strip_of(line: Line, width: int, theme: str, over: str = "") -> Strip:
     """Draw one row, cut or padded to a width. `over` is a role laid over all of it."""
+    return _strip(tuple(line), width, theme, over)
+
+
+@lru_cache(maxsize=512)  # Scrolling shows the same rows again, and a strip remembers its own work.
+def _strip(line: tuple[tuple[str, str], ...], width: int, theme: str, over: str) -> Strip:
     segments = [Segment(clean(text), ink(theme, f"{role} {over}")) for text, role in line if text]
     return Strip(segments).adjust_cell_length(width, ink(theme, over))
 

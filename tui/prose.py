@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
@@ -50,6 +50,17 @@ class Prose(ScrollView, can_focus=False, inherit_bindings=False):
         index = y + self.scroll_offset.y
         row = self._rows[index] if index < len(self._rows) else []
         return strip_of(row, self.size.width, self.app.theme)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self.styles.gutter.width:
+            return super().render_lines(crop)
+        # With no border to draw, Textual's own version would only copy each row several times.
+        strips = [self.render_line(y) for y in crop.line_range]
+        for line_filter in self.get_line_filters():
+            strips = [
+                strip.apply_filter(line_filter, self.background_colors[1]) for strip in strips
+            ]
+        return [strip.crop(crop.x, crop.right) for strip in strips]
 
     def _wrap(self) -> None:
         self._width = self.scrollable_content_region.width

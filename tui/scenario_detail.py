@@ -29,7 +29,7 @@ def has_background(criterion: Criterion) -> bool:
     return criterion.changed or bool(criterion.flags) or "commit" in criterion.values
 
 
-def background_of(item: Located) -> Background:
+def background_of(item: Located) -> Background | None:
     from ..review import past
 
     criterion, above = item.criterion, []
@@ -45,7 +45,8 @@ def background_of(item: Located) -> Background:
             verdict = "Changed since" if differences else "The wording has not changed since"
             above += [[(verdict, "section" if differences else "warning")], *differences]
         above.append([])
-    return Background(above, past.evidence_age(item))
+    evidence = past.evidence_age(item)
+    return Background(above, evidence) if above or evidence else None
 
 
 def _differences(old: Wording, criterion: Criterion) -> Iterator[Line]:

@@ -56,5 +56,5 @@ class SlowFacts:
             if len(self._answers) > _MOST_KEPT:
                 self._answers = {}
             self._answers[kind, subject] = generation, answer
-            if answer != before:
+            if answer != before and (answer or before):
                 deliver(self._tab.redraw)
