@@ -11,6 +11,7 @@ from typing import Any
 _QUESTION = "\x1b[6n"
 _FEWEST_CELLS, _FIRST_CELLS, _MOST_CELLS = 150, 500, 60_000
 _TOLERATED_BACKLOG_SECONDS, _LONGEST_ROUND_TRIP_SECONDS = 0.1, 0.12
+_WARY_SECONDS = 5.0
 _FIRST_ANSWER_SECONDS, _GIVEN_UP_SECONDS = 1.0, 3.0
 
 
@@ -69,6 +70,8 @@ class Link:
         now = time.monotonic()
         self._round_trip = min(self._round_trip, now - sent_at)
         if now - sent_at - self._round_trip < _TOLERATED_BACKLOG_SECONDS:
-            self._window = min(self._window + cells / 2, _MOST_CELLS)
+            # A link that has lately backed up is tried more gently.
+            growth = cells / (10 if now - self._backed_up_at < _WARY_SECONDS else 3)
+            self._window = min(self._window + growth, _MOST_CELLS)
         elif sent_at > self._backed_up_at:
             self._window, self._backed_up_at = max(self._window / 2, _FEWEST_CELLS), now
