@@ -184,3 +184,10 @@ def test_reviewing_and_playing_over_ssh(fares, tmp_path):
             assert terminal.wait_for_exit() == 0
             assert "▀" not in terminal.screen() and "R" not in terminal.screen()
     assert fares.json("show", "FARE-TAP-001")["flags"] == ["looknow"]
+
+
+async def test_a_seek_made_before_the_clip_has_loaded_still_counts(fares):
+    async with opened(fares) as station:
+        await station.sees("recording")
+        await station.press("j", "k", "right")
+        await shows(station, GREEN)

@@ -185,7 +185,7 @@ class VideoPane(Container):
 
     def _send(self, *words: object) -> None:
         self._load()
-        self.player.command(*words)
+        self.player.command_once_loaded(*words)
 
     def do_seek_forward(self) -> None:
         self._send("seek", _SEEK_SECONDS, "relative")

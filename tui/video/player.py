@@ -5,6 +5,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from .containers import SAFE_OPTIONS, flaw_in
@@ -73,6 +74,7 @@ class Player:
         self._showing: str | None = None
         self._size = (0, 0)
         self._jobs: deque[Callable[[], object]] = deque()
+        self._early: deque[tuple[object, ...]] = deque()
         self._wake = threading.Event()
         self._thread: threading.Thread | None = None
         self._closing = self._unavailable = False
@@ -83,6 +85,7 @@ class Player:
     def load(self, path: str | None) -> None:
         """Show a clip's first frame, paused, or let go of the clip."""
         self._path, self._showing, self.frame = path, None, None
+        self._early.clear()
         self.playback = Playback(trouble=MISSING_LIBRARY if path and self._unavailable else "")
         if path and self._thread is None:
             self._thread = threading.Thread(target=self._run, name="player", daemon=True)
@@ -94,6 +97,16 @@ class Player:
     def command(self, *words: object) -> None:
         # Asynchronous, because mpv's core may be waiting for this very thread to render.
         self._submit(lambda: self._mpv.command_async(*map(str, words)))
+
+    def command_once_loaded(self, *words: object) -> None:
+        """mpv drops a seek or a step that comes before the clip is ready."""
+        self._early.append(words)
+        self._submit(self._send_early)
+
+    def _send_early(self) -> None:
+        with suppress(IndexError):
+            while self._showing:
+                self.command(*self._early.popleft())
 
     def resize(self, width: int, height: int) -> None:
         size = (width, height) if min(width, height) > 1 else (0, 0)  # mpv aborts on nonsense.
@@ -200,6 +213,7 @@ class Player:
         if self._mpv.raw.path == os.fsencode(path) and path == self._path:
             self._showing = path
             self._report(duration=self._mpv.duration or 0.0, paused=bool(self._mpv.pause))
+            self._submit(self._send_early)
             self._submit(self._publish)
 
     def _finished(self, event: Any) -> None:
