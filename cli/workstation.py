@@ -46,8 +46,7 @@ def open_(arguments: Namespace) -> int:
     if arguments.paths:
         named = scope.holding(arguments.paths)
         return launch(lambda: named, None, arguments.read_only, prepare=narrow)
-    shown = scope.narrow()
-    only = shown[0] if len(shown) == 1 else None
+    only = _shown_first(scope)
     return launch(
         lambda: Scope(arguments.project).wide(), only, arguments.read_only, prepare=narrow
     )
@@ -72,6 +71,12 @@ def demo(arguments: Namespace) -> int:
     return code
 
 
+def _shown_first(scope: Scope) -> Project | None:
+    """Give the current tree, or None for all projects when outside any."""
+    projects = scope.narrow()
+    return projects[0] if len(projects) == 1 else None
+
+
 def on_terminal() -> bool:
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
 
@@ -82,8 +87,7 @@ def bring_up(arguments: Namespace, project: Project | None) -> int:
     if on_terminal() and not (arguments.no_open or arguments.json or roles.current_role() == AGENT):
         os.chdir(root if project else os.curdir)
         words = ["open", *(f"--project={each}" for each in arguments.project or ())]
-        shown = Scope(arguments.project).narrow()
-        only = shown[0] if len(shown) == 1 else None
+        only = _shown_first(Scope(arguments.project))
         return launch(lambda: Scope(arguments.project).wide(), only, reopen=words)
     listeners, opened = _steer_or_split(root, project is not None, not arguments.no_open)
     name = project.name if project else Scope().tree_of(root).name

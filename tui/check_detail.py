@@ -10,6 +10,7 @@ from ..model.text import age
 from ..review.lookup import Located
 from ..review.transcript import GUTTER, Line
 from ..verify.checks import Result
+from ..verify.diagnosis import UNRECOGNISED
 from ..workspace.results import Remembered
 from .criterion_text import fact
 
@@ -62,7 +63,7 @@ def standing(criterion: Criterion, result: Result, tone: str) -> Iterator[Line]:
     elif "verdict" in criterion.values:
         lapsed = f"{criterion.values['verdict']}, but that lapsed when the item was reworded"
         yield fact("judged", (lapsed, "warning"))
-    if result.diagnosis and result.diagnosis.cause != "Not recognised":
+    if result.diagnosis and result.diagnosis != UNRECOGNISED:
         yield fact("cause", (result.diagnosis.cause, "text"))
         yield fact("fix", (result.diagnosis.fix, "text"))
 

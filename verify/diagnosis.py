@@ -55,6 +55,9 @@ _RULES = (
 )
 
 
+UNRECOGNISED = Diagnosis("Not recognised", "Read the output, and run the command by hand")
+
+
 def plain(output: str) -> str:
     """Take the colours and carriage returns out of a command's output."""
     return _ESCAPES.sub("", output).replace("\r\n", "\n").replace("\r", "\n")
@@ -63,7 +66,7 @@ def plain(output: str) -> str:
 def diagnose(output: str) -> Diagnosis:
     found = _first_match(output)
     if found is None:
-        return Diagnosis("Not recognised", "Read the output, and run the command by hand")
+        return UNRECOGNISED
     rule, match = found
     if "{" in rule.fix:
         return Diagnosis(rule.cause, one_line(rule.fix.format(**match.groupdict())))

@@ -84,7 +84,7 @@ def restated_all(
     """Work out the YAML's new content against the document as it is now. Nothing is written."""
     from ..parsers.documents import parse_bytes
     from ..parsers.sidecar import SIDECAR, merged, parse
-    from ..writers.restate import Restated, resolve
+    from ..writers.restate import resolve_all, results
     from ..writers.sidecar import rewritten, with_states
 
     try:
@@ -93,8 +93,7 @@ def restated_all(
         raise Refusal(f"{source} cannot be read: {describe(error)}") from error
     sidecar = parse(name_of(source), data)
     before = after = merged(bare, sidecar)
-    holders = before.positions_by_key([target.key for target, _ in requests])
-    positions = [resolve(before, target, holders[target.key]) for target, _ in requests]
+    positions = resolve_all(before, requests)
     wanted = {}
     for position, (_, change) in zip(positions, requests, strict=True):
         item = before.criteria[position]
@@ -110,16 +109,7 @@ def restated_all(
         if [item.state for item in after.criteria] != expected:
             flaw = "nothing was written, because state would pass to another item"
             raise Refusal(f"{sidecar.name}:1: {flaw}; delete the entries whose items are gone")
-    return [
-        Restated(
-            before.criteria[n],
-            after.criteria[n],
-            after.criteria[n].id or target.key,
-            data,
-            new_data,
-        )
-        for n, (target, _) in zip(positions, requests, strict=True)
-    ]
+    return results(requests, positions, before, after, data, new_data)
 
 
 def with_state(root: str, document: Document) -> Document:

@@ -69,23 +69,20 @@ def resolve(document: Document, target: Target, positions: list[int]) -> int:
     return positions[which]
 
 
-def restated_all(source: str, data: bytes, requests: list[Request]) -> list[Restated]:
-    """Work out the new content of a file. Nothing is written."""
-    try:
-        text = decode(data)
-    except UnicodeDecodeError:
-        raise Refusal(f"{source} is not readable text; save it as UTF-8") from None
-    lines = text.lines()
-    shelf = requests[0][0].shelf
-    before = after = parse_lines(source, lines, shelf)
-    holders = before.positions_by_key([target.key for target, _ in requests])
-    positions = [resolve(before, target, holders[target.key]) for target, _ in requests]
-    changes = {position: change for position, (_, change) in zip(positions, requests, strict=True)}
-    wanted = {n: change(before.criteria[n], before) for n, change in changes.items()}
-    wanted = {n: state for n, state in wanted.items() if state != before.criteria[n].state}
-    new_data = data
-    if wanted:
-        new_data, after = _proved(data, text, lines, before, wanted, shelf)
+def resolve_all(document: Document, requests: list[Request]) -> list[int]:
+    holders = document.positions_by_key([target.key for target, _ in requests])
+    return [resolve(document, target, holders[target.key]) for target, _ in requests]
+
+
+def results(
+    requests: list[Request],
+    positions: list[int],
+    before: Document,
+    after: Document,
+    data: bytes,
+    new_data: bytes,
+) -> list[Restated]:
+    """Give what became of each request, wherever its state is kept."""
     return [
         Restated(
             before.criteria[n],
@@ -96,6 +93,25 @@ def restated_all(source: str, data: bytes, requests: list[Request]) -> list[Rest
         )
         for n, (target, _) in zip(positions, requests, strict=True)
     ]
+
+
+def restated_all(source: str, data: bytes, requests: list[Request]) -> list[Restated]:
+    """Work out the new content of a file. Nothing is written."""
+    try:
+        text = decode(data)
+    except UnicodeDecodeError:
+        raise Refusal(f"{source} is not readable text; save it as UTF-8") from None
+    lines = text.lines()
+    shelf = requests[0][0].shelf
+    before = after = parse_lines(source, lines, shelf)
+    positions = resolve_all(before, requests)
+    changes = {position: change for position, (_, change) in zip(positions, requests, strict=True)}
+    wanted = {n: change(before.criteria[n], before) for n, change in changes.items()}
+    wanted = {n: state for n, state in wanted.items() if state != before.criteria[n].state}
+    new_data = data
+    if wanted:
+        new_data, after = _proved(data, text, lines, before, wanted, shelf)
+    return results(requests, positions, before, after, data, new_data)
 
 
 def _proved(
