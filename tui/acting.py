@@ -27,7 +27,7 @@ class Acting:
     def current(self) -> Located:
         if self._tab.item is None:
             raise Refusal("the item is gone from its document")
-        self._tab.station.check_not_held()
+        self._tab.station.hold.check()
         return self._tab.item
 
     def act(self, act: Act, wording: str, advance: bool = True) -> None:

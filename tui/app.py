@@ -25,6 +25,7 @@ from .checks_tab import ChecksTab
 from .editor import Editor, Writing
 from .faults import Faults
 from .help_text import help_lines
+from .hold import Hold
 from .keys import EDITOR, Action, Keymap, canonical
 from .overlays import Chooser, Pager, typed_into
 from .projects import OpenProjects
@@ -37,7 +38,6 @@ from .video.graphics import Graphics
 from .video.link import Link
 from .watcher import Watcher
 
-HOLD_SECONDS = 1.0
 _NOTICE_SECONDS = 6.0
 _STACKED_BELOW_COLUMNS = 100
 
@@ -66,7 +66,7 @@ class Workstation(App[None], inherit_bindings=False):
     ) -> None:
         self.graphics = Graphics(lambda: self.hand_over(self.redraw_bars))
         super().__init__(driver_class=self.graphics.driver_class)
-        self.link, self.faults = Link(), Faults()
+        self.link, self.faults, self.hold = Link(), Faults(), Hold()
         first = [catalog.project for catalog in catalogs]
         self.projects = OpenProjects(first, shown, find_projects or first.copy)
         self.read_only = read_only
@@ -94,7 +94,7 @@ class Workstation(App[None], inherit_bindings=False):
             f"show_{t.title.lower()}": partial(self.show_tab, t) for t in self.tabs
         }
         self._amid_key = False
-        self._notice, self._notice_until, self._held_until = "", 0.0, 0.0
+        self._notice, self._notice_until = "", 0.0
 
     def _setting(self, name: str, allowed: tuple[str, ...]) -> str:
         value = self.settings.get(name, allowed[0])
@@ -150,14 +150,6 @@ class Workstation(App[None], inherit_bindings=False):
         """Say something unasked. It takes no key, and outlasts the next few that are pressed."""
         self._notice, self._notice_until = message, time.monotonic() + _NOTICE_SECONDS
         self.tell(message, "warning")
-
-    def hold_decisions(self) -> None:
-        """What is selected changed by itself: a key already on its way was meant for another."""
-        self._held_until = time.monotonic() + HOLD_SECONDS
-
-    def check_not_held(self) -> None:
-        if time.monotonic() < self._held_until:
-            raise Refusal("what is selected changed a moment ago; read it, then press again")
 
     def tell(self, message: str, tone: str = "text") -> None:
         if not message and time.monotonic() < self._notice_until:

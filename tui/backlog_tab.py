@@ -119,7 +119,7 @@ class BacklogTab(RecordsTab[Assessed]):
         item, content = self._item(), self.selected_content()
         if not (item and content and self.selected):
             raise Refusal("the item is gone from the backlog")
-        self.station.check_not_held()
+        self.station.hold.check()
         return self.selected.project.root, content[0], item
 
     def _write(

@@ -150,6 +150,7 @@ class Checking:
         def retype(kind: str) -> None:
             check_edits.retype(item, kind, ARCHITECT)
             station.reload(quietly=True)
+            station.hold.release()
             station.tell(f"{item.name}: now [{kind}]", "good")
 
         hints = ("a command settles it", "only you can see it", "it takes judgement")

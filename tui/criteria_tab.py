@@ -20,6 +20,7 @@ from . import criterion_text
 from .acting import Acting
 from .drawing import shorten
 from .overlays import Choice
+from .reading_place import ReadingPlace, Surprise
 from .tab import Detail, Scan, Tab
 from .terms import Terms
 
@@ -38,6 +39,7 @@ class CriteriaTab(Tab):
         self.delegates.append(self.acting)
         self.item: Located | None = None
         """The criterion exactly as it is on screen, which is what a decision is about."""
+        self._place = ReadingPlace(self.shelf)
         self._search = WordSearch()
 
     def describe_item(self, item: Located, listed: Listed) -> Detail:
@@ -90,6 +92,7 @@ class CriteriaTab(Tab):
     def describe(self) -> Detail:
         listed = self.selected
         self.item = self.shelf.locate(listed) if listed else None
+        self._guard_against(self._place.note_drawn(listed, self.item))
         if listed and listed.problem:
             return criterion_text.problem_detail(listed.problem, excerpt_at(listed))
         if listed and self.item:
@@ -122,11 +125,11 @@ class CriteriaTab(Tab):
         return Scan(folders, partial(self.take_catalogs, catalogs))
 
     def take_catalogs(self, catalogs: list[Catalog], relist: bool = False) -> None:
-        """Show an outside edit, staying on the same item, and guard against a decision unread."""
-        seen, had, first_look = self.item, self.selected, not self.shelf.catalogs
+        """Show an outside edit, staying on the same item."""
+        seen, had, first_look = self._place.words, self.selected, not self.shelf.catalogs
         changed = self.shelf.differs_from(catalogs)
         arrivals = self.shelf.newly_waiting(catalogs)
-        followed = self.shelf.replace(catalogs, had)
+        followed = self._place.follow_into(catalogs, had, bool(self.station.editor.writing))
         if not (changed or relist):
             self.redraw()
             return
@@ -136,12 +139,16 @@ class CriteriaTab(Tab):
         if first_look or not self.display or self.station.own_change or not (had or self.selected):
             return
         if followed is None or not followed.is_same(self.selected):
-            self.station.hold_decisions()
+            self.station.hold.begin()
             if seen:
                 self.station.tell(f"{seen.name} has left this list.", "warning")
-        elif seen and self.item and self.item.criterion.fingerprint != seen.criterion.fingerprint:
-            self.station.hold_decisions()
-            self.station.tell(f"{self.item.name} was reworded just now; read it again.", "warning")
+
+    def _guard_against(self, surprise: Surprise | None) -> None:
+        """Any redraw may read newer words than the last scan found, so each one comes here."""
+        if surprise and self.item and self.display:
+            self.station.hold.begin()
+            reworded = f"{self.item.name} was reworded just now; read it again."
+            self.station.tell(reworded if surprise is Surprise.REWORDED else "", "warning")
 
     def _news_of(self, arrivals: list[Listed]) -> str:
         first = arrivals[0]

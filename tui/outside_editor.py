@@ -45,6 +45,8 @@ def edit_file(station: "Workstation", path: str, line: int) -> None:
                 failure = error.strerror
         signal.signal(signal.SIGINT, before)
         station.reload(quietly=True)
+        station.hold.release()  # The new words are the architect's own.
+        station.tell("")
         station.refresh()
         if failure:
             raise Refusal(f"{command[0]} did not start ({failure}); set $VISUAL or $EDITOR")

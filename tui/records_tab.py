@@ -70,7 +70,7 @@ class RecordsTab(Tab, Generic[Content]):
         self._read = found
         self.rebuild(had and self._line_named(had.project, had.row.key), steady=True)
         if had and self.display and not self.station.own_change and seen != self.substance():
-            self.station.hold_decisions()
+            self.station.hold.begin()
 
     def _line_named(self, project: Project, key: str) -> Listed | None:
         lines = (line for _, lines in self._all_sections() for line in lines)

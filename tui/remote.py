@@ -79,7 +79,7 @@ class Remote:
         if steer.focus and not self._focus(steer.focus, project, steer.root):
             remarks.append(f"(There is no {steer.focus} to show.)")
         if before != (station.tab, station.tab.selected):
-            station.hold_decisions()
+            station.hold.begin()
         if remarks:
             station.notice("agent: " + " ".join(remarks))
 

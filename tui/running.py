@@ -100,5 +100,5 @@ class Running:
 
     def _end(self, message: str, tone: str) -> None:
         self._thread, self.output = None, {}
-        self._station.reload(quietly=True)
+        self._station.reload()
         self._station.tell("Cancelled." if self.cancel.is_set() else message, tone)

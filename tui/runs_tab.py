@@ -115,7 +115,7 @@ class RunsTab(RecordsTab[list[Run]]):
         run = self._parts()[0]
         if run is None or self.selected is None:
             raise Refusal("the run is gone")
-        self.station.check_not_held()
+        self.station.hold.check()
         return self.selected.project.root, run
 
     def _write(self, title: str, name: str, save: Callable[[str], str], initial: str = "") -> None:

@@ -25,7 +25,7 @@ def item(number, title, criterion, **fields):
 
 @pytest.fixture
 def backlog(project, monkeypatch):
-    monkeypatch.setattr("criteria_review.tui.app.HOLD_SECONDS", 0)
+    monkeypatch.setattr("criteria_review.tui.hold.HOLD_SECONDS", 0)
     items = [
         item(2, "Rider can gift a [/]pass", "Gifting returns 1 code"),
         item(1, "Rider can buy a pass", "Buying is fast and intuitive"),

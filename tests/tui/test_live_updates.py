@@ -58,7 +58,7 @@ async def test_the_selection_follows_an_item_to_another_file(project):
 
 
 async def test_rewording_keeps_the_selection_and_the_draft(project, monkeypatch):
-    monkeypatch.setattr("criteria_review.tui.app.HOLD_SECONDS", 0)
+    monkeypatch.setattr("criteria_review.tui.hold.HOLD_SECONDS", 0)
     project.write(GATES, FIRST + SECOND)
     async with opened(project) as station:
         await station.press("j", "n", *"Which way?")
@@ -71,7 +71,7 @@ async def test_rewording_keeps_the_selection_and_the_draft(project, monkeypatch)
 
 @pytest.mark.parametrize("edit", [FIRST.replace("charged", "waived") + SECOND, SECOND])
 async def test_no_decision_is_taken_on_words_that_have_just_appeared(project, monkeypatch, edit):
-    monkeypatch.setattr("criteria_review.tui.app.HOLD_SECONDS", 60)
+    monkeypatch.setattr("criteria_review.tui.hold.HOLD_SECONDS", 60)
     project.write(GATES, FIRST + SECOND)
     async with opened(project) as station:
         project.write(GATES, edit)
@@ -86,4 +86,66 @@ async def test_words_not_yet_on_screen_are_not_accepted(project):
     async with opened(project) as station:
         project.write(GATES, edit := FIRST.replace("charged", "waived"))
         station.app.invoke("accept")  # At once, before the edit can have been noticed.
+    assert project.read(GATES) == edit
+
+
+def look(station):
+    """Scan as the watcher does, and give the step that puts what was found on screen."""
+    return station.app.tab.scan(list(station.app.projects)).take
+
+
+@pytest.mark.parametrize("tags", ["", "@GATE-OUT-001 @status:derived"])
+@pytest.mark.parametrize("between", ["the new words", "an empty file"])
+async def test_a_save_between_a_scan_and_its_showing_is_still_guarded(
+    project, monkeypatch, tags, between
+):
+    monkeypatch.setattr("criteria_review.tui.hold.HOLD_SECONDS", 60)
+    edit = FIRST + scenario(tags, "Out", "it opens")
+    project.write(GATES, FIRST + scenario(tags, "Out"))
+    async with opened(project) as station:
+        await station.press("j")
+        show = look(station)
+        project.write(GATES, edit if between == "the new words" else "")
+        show()
+        project.write(GATES, edit)
+        look(station)()
+        await station.sees("reworded")
+        await station.press("a")
+        await station.sees("Not done")
+    assert project.read(GATES) == edit
+
+
+async def test_a_save_caught_half_way_keeps_the_selection(project):
+    project.write(GATES, FIRST + SECOND)
+    async with opened(project) as station:
+        await station.press("j")
+        for content in ("", FIRST, FIRST + SECOND):
+            project.write(GATES, content)
+            look(station)()
+        assert station.selected == "Out"
+        await station.stops_seeing("has left")
+
+
+@pytest.mark.parametrize(("keys", "stays_on"), [("j", "Last"), ("n", "Other")])
+async def test_an_item_that_comes_back_does_not_interrupt_other_work(project, keys, stays_on):
+    rest = scenario("", "Other") + scenario("", "Last")
+    project.write(GATES, FIRST + rest)
+    async with opened(project) as station:
+        project.write(GATES, rest)
+        look(station)()
+        station.app.hold.release()
+        await station.press(*keys)
+        project.write(GATES, FIRST + rest)
+        look(station)()
+        assert station.selected == stays_on
+
+
+async def test_a_rewording_is_guarded_when_it_arrives_with_our_own_write(project, monkeypatch):
+    monkeypatch.setattr("criteria_review.tui.hold.HOLD_SECONDS", 60)
+    project.write(GATES, FIRST)
+    async with opened(project) as station:
+        project.write(GATES, edit := FIRST.replace("charged", "waived"))
+        station.app.reload(quietly=True)
+        await station.press("a")
+        await station.sees("Not done")
     assert project.read(GATES) == edit

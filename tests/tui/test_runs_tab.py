@@ -33,7 +33,7 @@ async def select(station, key):
 
 
 async def test_checks_land_live_and_shipping_anyway_takes_a_reason(started, monkeypatch):
-    monkeypatch.setattr("criteria_review.tui.app.HOLD_SECONDS", 0)
+    monkeypatch.setattr("criteria_review.tui.hold.HOLD_SECONDS", 0)
     async with opened(started) as station:
         await station.press("3")
         await station.sees("0/3 answered")
