@@ -147,8 +147,8 @@ class CriteriaTab(Tab):
         """Any redraw may read newer words than the last scan found, so each one comes here."""
         if surprise and self.item and self.display:
             self.station.hold.begin()
-            reworded = f"{self.item.name} was reworded just now; read it again."
-            self.station.tell(reworded if surprise is Surprise.REWORDED else "", "warning")
+            if surprise.value:
+                self.station.tell(f"{self.item.name} {surprise.value}", "warning")
 
     def _news_of(self, arrivals: list[Listed]) -> str:
         first = arrivals[0]

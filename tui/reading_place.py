@@ -1,7 +1,7 @@
 """What the architect is reading, kept hold of while the files change underneath."""
 
 import time
-from enum import Enum, auto
+from enum import Enum
 from typing import NamedTuple
 
 from ..review.following import follow
@@ -14,8 +14,11 @@ _RETURN_SECONDS = 3.0
 
 
 class Surprise(Enum):
-    APPEARED = auto()
-    REWORDED = auto()
+    """Each value is what to say of the item."""
+
+    APPEARED = ""
+    RETURNED = "is back in this list."
+    REWORDED = "was reworded just now; read it again."
 
 
 class _Lost(NamedTuple):
@@ -32,21 +35,22 @@ class ReadingPlace:
         self._shelf = shelf
         self._listed: Listed | None = None
         self._lost: _Lost | None = None
-        self._following = self._was_away = False
+        self._following = False
+        self._arrival: Surprise | None = None
 
     def note_drawn(self, listed: Listed | None, item: Located | None) -> Surprise | None:
         """Say what is new about these words, if the architect did not move to them."""
-        before, was_away = self.words, self._was_away
+        before, arrival = self.words, self._arrival
         stayed = listed.is_same(self._listed) if listed else self._listed is None
         if not (stayed or self._following):
             self._lost = None  # The architect has moved on.
         self._listed, self.words = listed, item or (before if stayed else None)
-        self._following, self._was_away = False, item is None
+        self._following, self._arrival = False, None if item else Surprise.APPEARED
         if not (stayed and item):
             return None
         if before and before.criterion.fingerprint != item.criterion.fingerprint:
             return Surprise.REWORDED
-        return Surprise.APPEARED if was_away else None
+        return arrival
 
     def follow_into(
         self, catalogs: list[Catalog], selected: Listed | None, pinned: bool
@@ -65,7 +69,7 @@ class ReadingPlace:
         after = lost and self._shelf.catalog_of(lost.listed.project)
         if lost and after and (returned := follow(lost.listed, lost.catalog, after)):
             followed, self.words = returned, lost.words
-            self._lost, self._was_away = None, True
+            self._lost, self._arrival = None, Surprise.RETURNED
         elif selected and before and not followed and not lost:
             self._lost = _Lost(selected, before, self.words, time.monotonic() + _RETURN_SECONDS)
         self._listed, self._following = followed or self._listed, True

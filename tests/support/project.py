@@ -39,6 +39,11 @@ class Project:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
+    def replace(self, name, content):
+        """Save by rename, so that nothing can see the file half written."""
+        path = self.root / name
+        self.write(path.with_name(f".{path.name}.tmp"), content).replace(path)
+
     def read(self, name):
         return (self.root / name).read_bytes().decode()
 

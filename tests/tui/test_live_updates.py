@@ -1,5 +1,3 @@
-import os
-
 import pytest
 
 from support import CASES
@@ -18,7 +16,7 @@ async def test_a_save_by_rename_or_by_delete_shows(project, monkeypatch, polling
     async with opened(project) as station:
         selected = station.selected
         flagged = original.replace("@status:", "@looknow @status:", 1)
-        os.replace(project.write("acceptance/.gates.md.tmp", flagged), path)
+        project.replace(GATES, flagged)
         await station.sees("LOOK NOW")
         path.unlink()
         project.write(GATES, original)
@@ -91,6 +89,7 @@ async def test_words_not_yet_on_screen_are_not_accepted(project):
 
 def look(station):
     """Scan as the watcher does, and give the step that puts what was found on screen."""
+    station.app.tab.revision += 1  # The watcher's own scans are older, so they must not follow.
     return station.app.tab.scan(list(station.app.projects)).take
 
 
@@ -123,7 +122,7 @@ async def test_a_save_caught_half_way_keeps_the_selection(project):
             project.write(GATES, content)
             look(station)()
         assert station.selected == "Out"
-        await station.stops_seeing("has left")
+        await station.sees("is back")
 
 
 @pytest.mark.parametrize(("keys", "stays_on"), [("j", "Last"), ("n", "Other")])

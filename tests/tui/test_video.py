@@ -95,13 +95,13 @@ async def test_a_bad_file_gives_a_message_and_its_replacement_plays(fares, clip)
             (f"#EXTM3U\n{fares.root}/other.webm\n".encode(), "not a WebM"),
             (clip[:4] + bytes(3000), "cannot be played"),
         ]:
-            fares.write(CLIP, content)
+            fares.replace(CLIP, content)
             await station.sees(says)
-        fares.write(CLIP, clip[: len(clip) // 2])
+        fares.replace(CLIP, clip[: len(clip) // 2])
         await shows(station, RED)
         await station.press("space", ">", ">", ">")
         await station.sees("stops early")
-        fares.write(CLIP, clip)
+        fares.replace(CLIP, clip)
         await station.stops_seeing("stops early")
         await shows(station, RED)
 
