@@ -7,11 +7,22 @@ _VISIBLE.update(dict.fromkeys((*range(0x80, 0xA0), *range(0x202A, 0x202F)), 0xFF
 _VISIBLE.update(dict.fromkeys((*range(0x2066, 0x206A), *range(0xD800, 0xE000)), 0xFFFD))
 # Python calls these printable, but they draw nothing: fillers, joiners and variation selectors.
 _BLANK = {0x34F, 0x115F, 0x1160, 0x17B4, 0x17B5, 0x2800, 0x3164, 0xFFA0}
+# A control sequence, also as `printable` shows it; a link or title; a choice of character set.
+_ESCAPE = r"[\x1b␛]\[[0-9;:?]*[A-Za-z]|\x1b\][^\x1b\a\n]*(?:\a|\x1b\\)|\x1b\([0B]"
 
 
 def printable(text: str) -> str:
     """Replace each control character by a visible one, keeping tabs and line breaks."""
     return text if text.isprintable() else text.translate(_VISIBLE)
+
+
+def without_escapes(text: str) -> str:
+    """Drop the colours, cursor moves and link wrappers from a program's output."""
+    if "\x1b" not in text and "␛" not in text:
+        return text
+    import re
+
+    return re.sub(_ESCAPE, "", text)
 
 
 def one_line(text: str) -> str:

@@ -4,10 +4,10 @@ import re
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from ..model.text import without_escapes
 from .backlog_schema import moment_of
 
 _MARKER = re.compile(r"[\s>]*(?:[-*+•]|\d+[.)])\s+")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _STAMP = re.compile(r"\[(\d{4}-[^\]]*)\]\s*")
 _ID = re.compile(r"(?<![A-Za-z0-9])(?<![A-Za-z0-9]-)pbi-[0-9]+(?![A-Za-z0-9])", re.IGNORECASE)
 _SUBJECT = re.compile(r"(pbi-[0-9]+):\s*", re.IGNORECASE)
@@ -40,7 +40,7 @@ def entries_in(lines: list[str]) -> list[Entry]:
     """Read bullets and numbered entries, each with the lines that continue it."""
     blocks: list[list[str]] = []
     within = adjacent = False
-    for line in (_COLOUR.sub("", each) for each in lines):
+    for line in map(without_escapes, lines):
         if marker := _MARKER.match(line):
             blocks.append([line[marker.end() :]])
             # The scripts' form is one line, so only an indented line continues it.
