@@ -2,7 +2,7 @@
 
 import os
 import sys
-from argparse import ArgumentTypeError, Namespace
+from argparse import Namespace
 
 from ..model.check import CHECKLIST, MET, UNMET
 from ..model.errors import Refusal, UsageError
@@ -32,19 +32,10 @@ from ..workspace.registry import Project
 from ..workspace.scope import Scope, working_folder
 from .command import JSON, command, count, option, positional, switch
 from .consenting import Progress, can_ask, confirm, obtain
+from .inputs import seconds
 from .output import BOLD, GREEN, RED, say, say_json, warn, warn_of
 
 _ANSWERS = {"y": MET, "yes": MET, "n": UNMET, "no": UNMET, "s": None, "skip": None, "": None}
-_A_YEAR = 365 * 86400
-
-
-def _seconds(text: str) -> float:
-    try:
-        if 0 < float(text) <= _A_YEAR:
-            return float(text)
-    except ValueError:
-        pass
-    raise ArgumentTypeError(f"expected a number of seconds above 0, not {text!r}")
 
 
 @command(
@@ -59,7 +50,7 @@ def _seconds(text: str) -> float:
     switch("--list", "list the criteria and their commands; run nothing"),
     JSON,
     option("--jobs", "N", "how many commands run at once (default 1)", type=count, default=1),
-    option("--timeout", "SECONDS", "each command's time limit (default 600)", type=_seconds),
+    option("--timeout", "SECONDS", "each command's time limit (default 600)", type=seconds),
     option("--base", "REF", "what changes are measured from, to choose the standards"),
     option("--blocked", "REASON", "declare that checking cannot happen; run nothing"),
     switch("--ignore-pr", "go on although the branch has a pull request"),
@@ -124,6 +115,8 @@ def _refuse_conflicts(arguments: Namespace) -> None:
         raise UsageError("--list only reads; leave out --tick")
     if arguments.jobs < 1:
         raise UsageError("--jobs must be 1 or more")
+    if arguments.timeout == 0:
+        raise UsageError("--timeout must be above 0")
     if arguments.blocked is not None and not arguments.blocked.strip():
         raise UsageError("--blocked needs a reason")
 

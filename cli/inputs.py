@@ -1,7 +1,7 @@
 """From parsed arguments to the projects, the item and the note that they name."""
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
 
 from ..model.criterion import SCENARIOS
 from ..model.errors import Refusal
@@ -11,6 +11,18 @@ from ..workspace.catalog import Catalog
 from ..workspace.datafiles import text_of
 from ..workspace.registry import Project
 from ..workspace.scope import Scope
+
+_A_YEAR = 365 * 86400
+
+
+def seconds(text: str) -> float:
+    """Read a time limit. The cap keeps it within what the system's timers take."""
+    try:
+        if 0 <= float(text) < float("inf"):
+            return min(float(text), _A_YEAR)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"expected a number of seconds, not {text!r}")
 
 
 def projects_of(arguments: Namespace, writing: bool = False) -> list[Project]:

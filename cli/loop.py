@@ -1,7 +1,7 @@
 """The agent's verbs. As in the Node tool, those that write print one line of JSON."""
 
 import time
-from argparse import ArgumentTypeError, Namespace
+from argparse import Namespace
 from typing import Any
 
 from ..model.state import AGENT, LOOK_NOW, REVIEW
@@ -26,7 +26,7 @@ from .command import (
     option,
     positional,
 )
-from .inputs import finder_of, item_of, message_of, projects_of
+from .inputs import finder_of, item_of, message_of, projects_of, seconds
 from .items import item_json, note_json, say_note, shown
 from .output import BOLD, DIM, YELLOW, say, say_json, warn, warn_of
 
@@ -93,15 +93,6 @@ def notes(arguments: Namespace) -> None:
             owner = "the agent (@review)" if REVIEW in flags else "the architect"
             _say_discussion(item, f"with {owner}" if flags else "")
     warn_of(list(dict.fromkeys(problem for each in catalogs for problem in each.problems)))
-
-
-def seconds(text: str) -> float:
-    try:
-        if 0 <= float(text) < float("inf"):
-            return float(text)
-    except ValueError:
-        pass
-    raise ArgumentTypeError(f"expected a number of seconds, not {text!r}")
 
 
 @command(
