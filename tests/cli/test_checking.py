@@ -235,7 +235,8 @@ def test_the_newest_plan_is_proposed(project):
         ("a.md --ci red", 2, "takes no CI state"),
         ("a.md --list --tick", 2, "only reads"),
         ("a.md --jobs 0", 2, "1 or more"),
-        ("a.md --timeout nan", 2, "seconds above 0"),
+        ("a.md --timeout nan", 2, "number of seconds"),
+        ("a.md --timeout 0", 2, "above 0"),
     ],
 )
 def test_wrong_input_is_refused(project, words, code, message):
