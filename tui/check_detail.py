@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from ..model.check import BY_PERSON
 from ..model.criterion import Criterion
-from ..model.text import age
-from ..review.lookup import Located
+from ..model.text import age, without_escapes
 from ..review.transcript import GUTTER, Line
 from ..verify.checks import Result
 from ..verify.diagnosis import UNRECOGNISED
@@ -24,7 +23,6 @@ WORDS = {
     "CANNOT_VERIFY": "needs you",
 }
 _CODE_SPAN = re.compile(r"(`[^`]{1,2000}`)")
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 _OUTPUT_ROWS = 14
 
 
@@ -45,11 +43,9 @@ def wording(criterion: Criterion) -> Iterator[Line]:
     yield [(" · ".join(filter(None, (criterion.place, criterion.heading))), "quiet")]
 
 
-def acceptance(item: Located) -> Iterator[Line]:
-    criterion = item.criterion
+def acceptance(criterion: Criterion, accept_key: str) -> Iterator[Line]:
     if criterion.changed:
-        command = f"criteria-review accept {item.key}"
-        yield fact("status", (command, "value"), (" approves the new words", "text"))
+        yield fact("status", (accept_key, "key"), (" accepts the new words", "text"))
     elif criterion.status:
         yield fact("status", (criterion.status, "text"))
 
@@ -77,9 +73,7 @@ def last_run(remembered: Remembered, tree: str | None) -> Iterator[Line]:
 
 
 def output(text: str) -> Iterator[Line]:
-    for line in (
-        _COLOUR_CODE.sub("", text).rstrip().split("\n")[-_OUTPUT_ROWS:] if text.strip() else ()
-    ):
+    for line in without_escapes(text).rstrip().split("\n")[-_OUTPUT_ROWS:] if text.strip() else ():
         shown = line.rstrip("\r").rpartition("\r")[2]  # A progress bar leaves only its last state.
         yield [("│ ", "border"), GUTTER, (shown.expandtabs(4)[:2000], "prose")]
 

@@ -7,7 +7,7 @@ from ..model.check import BY_PERSON, KINDS, MET, NEEDS_PO, UNMET
 from ..model.errors import Refusal
 from ..model.state import ARCHITECT
 from ..model.text import counted
-from ..review import check_edits, judging
+from ..review import check_edits, decisions, judging
 from ..review.acts import apply
 from ..review.check_runs import load_unit, run_and_remember
 from ..review.lookup import Located
@@ -70,6 +70,15 @@ class Checking:
 
     def do_needs_po(self) -> None:
         self._tab.acting.act(judging.judge(ARCHITECT, NEEDS_PO), "Leave for a product decision")
+
+    def do_accept_wording(self) -> None:
+        self._tab.acting.act(decisions.accept(), "Accept the wording", advance=False)
+
+    def do_reject_wording(self) -> None:
+        self._tab.acting.act(decisions.reject(), "Send back to derived", advance=False)
+
+    def do_verify(self) -> None:
+        self._tab.acting.act(decisions.verify(), "Mark verified")
 
     def do_manual_batch(self) -> None:
         manual = [

@@ -89,7 +89,7 @@ class ChecksTab(CriteriaTab):
             *check_detail.wording(criterion),
             *criterion_text.discussion(criterion.notes),
             [],
-            *check_detail.acceptance(item),
+            *check_detail.acceptance(criterion, self.station.keymap.shown("accept_wording")),
         ]
         if command:
             lines.append(criterion_text.fact("command", (command, "value")))
@@ -131,6 +131,10 @@ class ChecksTab(CriteriaTab):
         if self.has_class("empty"):
             return Detail([("Getting started", "title")], check_detail.first_steps())
         return super().describe_nothing()
+
+    def footer_labels(self) -> dict[str, str]:
+        actions = self.station.keymap.actions
+        return {name: action.label for name, action in actions.items() if name != "verify"}
 
     def applies(self, action: str) -> bool:
         item = self.item

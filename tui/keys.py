@@ -40,6 +40,8 @@ ACTIONS = (
         ("run_file", "C", "Run every command of its file", "run file"),
         ("cancel", "escape", "Cancel what is running", "cancel"),
         ("manual_batch", "m", "Answer its file's manual items, one after another", "manual"),
+        ("accept_wording", "w", "Accept its wording, which is not to say that it is met"),
+        ("reject_wording", "W", "Send its wording back to derived"),
         ("needs_po", "p", "Mark it as needing a product decision"),
         ("standards", "A", "Judge a standard that bears on its file"),
         ("answer", "a", "Answer it", "answer"),

@@ -109,3 +109,18 @@ async def test_sub_bullets_are_shown_and_rewording_one_lapses_the_judgement(proj
         await station.press("2")
         await station.sees("no header")
         assert "lapsed" in station.screen()
+
+
+async def test_a_reworded_item_is_accepted_and_sent_back_by_key(project):
+    project.write(TODO, "## Acceptance Criteria\n\n- [ ] One module knows the columns\n")
+    project.ok("accept", f"{TODO}:3")
+    project.write(TODO, project.read(TODO).replace("columns", "rows"))
+    async with opened(project) as station:
+        await checks(station)
+        await station.sees("w accepts the new words")
+        await station.press("w")
+        await station.sees("accepted, stamped afresh")
+        project.ok("lint")
+        await station.press("W")
+        await station.sees("status   derived")
+    assert "@status:derived" in project.read(TODO) and "@wording" not in project.read(TODO)
