@@ -57,11 +57,14 @@ def start(arguments: Namespace) -> int:
     return bring_up(arguments, None)
 
 
-@command(switch("--no-open", "only make the copy, and print where it is"))
+@command(switch("--no-open", "only make the copy, and print where it is"), JSON)
 def demo(arguments: Namespace) -> int:
     from ..workspace.demo import make_demo
 
     root = make_demo()
+    if arguments.json:
+        say_json({"ok": True, "path": root})
+        return 0
     if arguments.no_open or not on_terminal():
         say(root)
         return 0

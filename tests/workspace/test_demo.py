@@ -85,3 +85,9 @@ def test_dot_names_are_restored_and_the_copy_is_writable(project, tmp_path, monk
 def test_an_unusable_parent_is_refused(project):
     with pytest.raises(Refusal, match=r"a\.txt: cannot make the demo"):
         make_demo(str(project.write("a.txt", "")))
+
+
+def test_the_verb_can_say_where_the_copy_is_as_json(project, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    copy = Path(project.json("demo")["path"])
+    assert copy.is_relative_to(tmp_path) and (copy / "acceptance/cart.md").is_file()
