@@ -48,15 +48,22 @@ def cell(ours: list[float], theirs: list[float]) -> str:
 
 
 def time_verbs(ours: list[str], other: list[str], rounds: int, table: Table) -> None:
+    def make_work(words: list[str]) -> None:
+        """An `accept` that finds its item accepted would skip the write."""
+        if words[0] == "accept":
+            timed([*ours, "reject", _ITEM])
+
     peak = 0.0
     for words in (*_VERBS, _GENERATE):
         warm, cold, theirs = [], [], []
         for _ in range(rounds):
             for times, prepare in ((cold, forget_index), (warm, edit_one_file)):
+                make_work(words)
                 prepare()
                 seconds, megabytes = timed([*ours, *words])
                 times.append(seconds)
                 peak = peak if words is _GENERATE else max(peak, megabytes)
+            make_work(words)
             theirs += [timed([*other, *words])[0]] if other else []
         name = " ".join(words[:3] if words is _GENERATE else words).removesuffix(" " + _ITEM)
         table.setdefault(f"`{name}`, one file changed", []).append(cell(warm, theirs))
@@ -115,9 +122,11 @@ def time_workstation(ours: list[str], other: list[str], rounds: int, table: Tabl
             "CPU for an `a`, with the rescan after it": cpu_for_each(terminal, keys("aaaa"), 0.7),
             "CPU for an outside edit": cpu_for_each(terminal, [edit_one_file] * 3, 0.8),
             "CPU for a filter keystroke": cpu_for_each(terminal, keys("/the purser"), 0.25),
-            "CPU for an idle second": cpu_for_each(terminal, keys("\r") + [lambda: None] * 3, 1),
-            "Peak memory of the workstation": f"{terminal.peak_megabytes():.0f} MB",
         }
+        terminal.press("\r")
+        terminal.run_for(_SETTLING_SECONDS)
+        figures["CPU for an idle second"] = cpu_for_each(terminal, [lambda: None] * 5, 1)
+        figures["Peak memory of the workstation"] = f"{terminal.peak_megabytes():.0f} MB"
     for name, figure in figures.items():
         table.setdefault(name, []).append(figure)
 
