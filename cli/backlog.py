@@ -4,7 +4,16 @@ import os
 from argparse import Namespace
 from typing import Any
 
-from ..model.backlog import DRAFT, MOST_REFINED, SOURCE, Backlog, Item, Readiness
+from ..model.backlog import (
+    CANCELLED,
+    DEPENDS_ON,
+    DRAFT,
+    MOST_REFINED,
+    SOURCE,
+    Backlog,
+    Item,
+    Readiness,
+)
 from ..model.errors import Refusal
 from ..model.text import counted, one_line
 from ..review.backlog_items import by_priority, find, named, opened
@@ -67,7 +76,7 @@ def list_(arguments: Namespace) -> None:
 def audit(arguments: Namespace) -> None:
     backlog = opened(root_of(arguments))
     if arguments.item is None:
-        items = [i for i in by_priority(backlog.items) if i.status not in ("done", "cancelled")]
+        items = [i for i in by_priority(backlog.items) if i.status not in ("done", CANCELLED)]
     else:
         items = named(backlog, arguments.item) or [find(backlog, arguments.item)]
     rows = [(item, readiness_of(backlog, item)) for item in items]
@@ -77,8 +86,7 @@ def audit(arguments: Namespace) -> None:
     for item, readiness in rows:
         say((item.id, BOLD), "  ", one_line(item.text("title")), _mark(backlog, item, readiness))
         say((f"  {item.status} · fingerprint {item.fingerprint}", DIM))
-        for number, criterion in enumerate(item.criteria, 1):
-            say(f"  {number}. {one_line(criterion)}")
+        _say_substance(backlog, item)
         for blocker in readiness.blockers:
             say(("  blocker   ", RED), one_line(blocker.message))
         for hint in readiness.hints:
@@ -87,6 +95,22 @@ def audit(arguments: Namespace) -> None:
             say(("  question  ", DIM), f"({question.topic}) {one_line(question.text)}")
         say()
     _say_foot(backlog)
+
+
+def _say_substance(backlog: Backlog, item: Item) -> None:
+    """Show all that the audit's questions ask about."""
+    fields = ("kind", "priority", "ux_change", DEPENDS_ON, "design_doc_paths")
+    facts = (f"{name} {', '.join(item.texts(name))}" for name in fields if item.texts(name))
+    if line := " · ".join(facts):
+        say((f"  {one_line(line)}", DIM))
+    for label, name in (("approach", "description"), ("demo", "demo_plan")):
+        if item.text(name).strip():
+            say((f"  {label:10}", DIM), one_line(item.text(name)))
+    for number, criterion in enumerate(item.criteria, 1):
+        say(f"  {number}. {one_line(criterion)}")
+    for record in backlog.decisions.get(item.id, ()):
+        ruling = " ".join(str(record[key]) for key in ("request", "decision") if record.get(key))
+        say(("  decided   ", DIM), one_line(ruling))
 
 
 def _mark(backlog: Backlog, item: Item, readiness: Readiness) -> tuple[str, str]:

@@ -3,13 +3,13 @@
 from argparse import Namespace
 from typing import Any
 
-from ..model.backlog import DRAFT
+from ..model.backlog import CANCELLED, CRITERIA, DEPENDS_ON, DRAFT
 from ..model.errors import Refusal, UsageError
 from ..model.text import counted
 from ..review import backlog as acts
 from ..review.backlog_items import find, opened
 from ..review.backlog_questions import CLARIFICATION, KINDS, decision_line
-from ..review.backlog_values import CRITERIA, SETTABLE, value_from_words
+from ..review.backlog_values import SETTABLE, value_from_words
 from ..review.roles import current_role
 from ..verify.readiness import closing_warnings
 from ..workspace.datafiles import read_text
@@ -75,7 +75,7 @@ def add(arguments: Namespace) -> None:
         "kind": arguments.kind,
         "demo_plan": arguments.demo_plan,
         "ux_change": arguments.ux_change,
-        "depends_on_pbi_ids": arguments.depends_on,
+        DEPENDS_ON: arguments.depends_on,
     }
     given = {field: value for field, value in given.items() if value is not None}
     [item_id], warnings = acts.add(root_of(arguments, True), arguments.title, given)
@@ -107,7 +107,7 @@ def cancel(arguments: Namespace) -> None:
     root, item_id = root_of(arguments, True), arguments.item.lower()
     why = _typed(arguments.message)
     warnings = acts.cancel(root, item_id, why, current_role(), arguments.expect)
-    _report(arguments, f"{item_id}: cancelled", warnings, id=item_id, status="cancelled")
+    _report(arguments, f"{item_id}: cancelled", warnings, id=item_id, status=CANCELLED)
 
 
 @command(
@@ -207,7 +207,7 @@ def refine(arguments: Namespace) -> int:
     backlog = opened(root)
     warnings = list(dict.fromkeys([*warnings, *closing_warnings(backlog)]))
     refined = sum(not each for each in reasons.values())
-    cancelled = sum(item.status == "cancelled" and item.id in drafts for item in backlog.items)
+    cancelled = sum(item.status == CANCELLED and item.id in drafts for item in backlog.items)
     for warning in warnings:
         warn(warning)
     if arguments.json:

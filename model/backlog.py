@@ -10,15 +10,19 @@ SOURCE = ".scrum/backlog.json"
 DRAFT, REFINED, CANCELLED = "draft", "refined", "cancelled"
 FEWEST_REFINED, MOST_REFINED = 6, 12
 HUMAN_MODE, AGENT_MODE = "human", "agent"
+UNREADABLE = "unreadable"
+"""The phase while a file that the gate depends on cannot be read."""
+CRITERIA, DEPENDS_ON = "acceptance_criteria", "depends_on_pbi_ids"
+ASSUMED = "ASSUMPTION:"
 EDITABLE = (
-    "acceptance_criteria",
+    CRITERIA,
     "description",
     "demo_plan",
     "priority",
     "kind",
     "ux_change",
     "design_doc_paths",
-    "depends_on_pbi_ids",
+    DEPENDS_ON,
     "title",
 )
 _NOT_SUBSTANCE = ("status", "updated_at")
@@ -54,7 +58,7 @@ class Item(NamedTuple):
 
     @property
     def criteria(self) -> list[str]:
-        return self.texts("acceptance_criteria")
+        return self.texts(CRITERIA)
 
     @property
     def fingerprint(self) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ..model.backlog import Audit, Backlog, Item
+from ..model.backlog import CRITERIA, Audit, Backlog, Item
 from ..model.errors import Refusal
 from ..model.state import ARCHITECT
 from ..workspace.backlog import store_audit
@@ -10,7 +10,7 @@ from ..workspace.clock import today
 from ..workspace.datafiles import line_of, parse_json
 from .backlog_edits import kind_warnings
 from .backlog_items import Fields, change_item, worded
-from .backlog_values import CRITERIA, order_warnings
+from .backlog_values import order_warnings
 
 PASS, NEEDS_REVISION = "pass", "needs_revision"
 _KEYS = ("verdict", "kind", "kind_rationale", "per_ac", "missing_acs", "demo_plan_issue")
@@ -81,6 +81,13 @@ def read_answer(source: str, text: str) -> Answer:
         rewrite = optional_text(entry, "rewrite_suggestion")
         findings[index] = Finding(index, entry["text"], texts(entry, "issues"), rewrite)
     missing, demo = texts(given, "missing_acs"), optional_text(given, "demo_plan_issue")
+    if verdict == PASS:  # A fault that the answer does not mend would go through the gate unseen.
+        advice = f"cannot go with a pass; mend it first, or give the verdict {NEEDS_REVISION}"
+        require(not demo, "demo_plan_issue", advice)
+        for each in findings.values():
+            require(
+                each.rewrite or not each.issues, "issues", f"on criterion {each.position} {advice}"
+            )
     return Answer(verdict, kind, list(findings.values()), missing, demo)
 
 
@@ -94,8 +101,8 @@ def judge(root: str, item_id: str, answer: Answer, role: str, expect: str | None
             fields[CRITERIA] = criteria + appended
         fields["kind"] = answer.kind
         after = Item(fields, item.line)
-        for objection in kind_warnings(after):
-            raise Refusal(objection)
+        if objections := kind_warnings(after):
+            raise Refusal(objections[0])
         remarks = [
             f"criterion {finding.position}{' (rewritten)' if finding.rewrite else ''}: {issue}"
             for finding in answer.findings

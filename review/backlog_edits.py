@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from ..model.backlog import CANCELLED, DRAFT, REFINED, Backlog, Item
+from ..model.backlog import CANCELLED, CRITERIA, DEPENDS_ON, DRAFT, REFINED, Backlog, Item
 from ..model.errors import Refusal
 from ..verify.readiness import may_be_docs, preconditions, readiness_of
 from ..workspace.backlog import append_decision, update
@@ -12,7 +12,6 @@ from . import backlog_values as values
 from .backlog_items import Fields, change_item, named, worded
 
 _CANCELLABLE = (DRAFT, REFINED, "escalated", "blocked")
-_DEPENDENCIES = "depends_on_pbi_ids"
 
 
 class NotReady(Refusal):
@@ -43,19 +42,23 @@ def set_field(
             value = values.value_from_editor(item, field, text)
         else:
             value = values.value_from_words(field, text)
-        values.checked(item.id, field, value)
-        warnings = values.order_warnings(item, value) if field == values.CRITERIA else []
+        values.require_valid(item.id, field, value)
+        warnings = values.order_warnings(item, value) if field == CRITERIA else []
         fields[field] = value
         after = Item(fields, item.line)
-        if field in (_DEPENDENCIES, "parent_pbi_id"):
-            missing = [other for other in after.texts(field) if not named(backlog, other)]
-            warnings += [f"{item.id} names {other}, which does not exist" for other in missing]
+        if field in (DEPENDS_ON, "parent_pbi_id"):
+            warnings += _unknown_ids(backlog, after, field)
         audit = backlog.audits.get(item.id)
         if audit and audit.fingerprint == item.fingerprint != after.fingerprint:
             warnings.append(f"the edit voids the audit of {item.id}; judge it again")
         return warnings + kind_warnings(after) if field == "kind" else warnings
 
     return change_item(root, item_id, expect, change)
+
+
+def _unknown_ids(backlog: Backlog, item: Item, field: str) -> list[str]:
+    missing = (other for other in item.texts(field) if not named(backlog, other))
+    return [f"{item.id} names {other}, which does not exist" for other in missing]
 
 
 def kind_warnings(item: Item) -> list[str]:
@@ -70,11 +73,11 @@ def kind_warnings(item: Item) -> list[str]:
 def add(root: str, title: str, given: Fields) -> Added:
     """Append a draft, making the backlog if there is none."""
     for field, value in {"title": title, **given}.items():
-        values.checked("the backlog", field, value)
+        values.require_valid("the backlog", field, value)
 
-    def change(_: Backlog, content: Fields) -> Added:
+    def change(backlog: Backlog, content: Fields) -> Added:
         item = _append(content, title, given)
-        return Added([item.id], kind_warnings(item))
+        return Added([item.id], _unknown_ids(backlog, item, DEPENDS_ON) + kind_warnings(item))
 
     return update(root, change, create=True)
 
@@ -90,14 +93,14 @@ def _append(content: Fields, title: str, given: Fields) -> Item:
         "id": f"pbi-{number:03d}",
         "title": title.strip(),
         "description": None,
-        values.CRITERIA: [],
+        CRITERIA: [],
         "status": DRAFT,
         "priority": None,
         "kind": "code",
         "ux_change": False,
         "demo_plan": None,
         "design_doc_paths": [],
-        _DEPENDENCIES: [],
+        DEPENDS_ON: [],
         **dict.fromkeys(("parent_pbi_id", "sprint_id", "implementer_id", "review_doc_path")),
         **dict.fromkeys(("audit_identity", "audit_severity")),
         "created_at": now,
@@ -116,15 +119,15 @@ def split(
     if len(titles) < 2:
         raise Refusal("a split needs two titles or more; give the walking skeleton first")
     for title in titles:
-        values.checked(item_id, "title", title)
+        values.require_valid(item_id, "title", title)
 
     def change(backlog: Backlog, item: Item, fields: Fields, content: Fields) -> tuple[Item, Added]:
         first = 1 if item.priority is None else item.priority
         shared = {"parent_pbi_id": item.id, "ux_change": item.fields.get("ux_change") is True}
         ids: list[str] = []
         for title in titles:
-            needs = ids[:1] or item.texts(_DEPENDENCIES)
-            place = {"priority": first + len(ids), _DEPENDENCIES: needs}
+            needs = ids[:1] or item.texts(DEPENDS_ON)
+            place = {"priority": first + len(ids), DEPENDS_ON: needs}
             ids.append(_append(content, title, {**shared, **place}).id)
         warnings = _supersede(backlog, item, fields, ", ".join(ids))
         if item.criteria:
@@ -168,10 +171,14 @@ def _supersede(backlog: Backlog, item: Item, fields: Fields, reason: str) -> lis
     old = values.text_of(item, "description")
     fields["description"] = f"{notice} {old}" if old else notice
     fields["status"] = CANCELLED
-    return [
-        f"{other.id} depends on {item.id}, which is now cancelled; set its {_DEPENDENCIES}"
+    orphaned = [
+        f"{item.id} leaves a question open ({question}); answer it, or ask it of another item"
+        for question in backlog.open_questions.get(item.id, ())
+    ]
+    return orphaned + [
+        f"{other.id} depends on {item.id}, which is now cancelled; set its {DEPENDS_ON}"
         for other in backlog.items
-        if item.id in other.texts(_DEPENDENCIES) and other.status not in (CANCELLED, "done")
+        if item.id in other.texts(DEPENDS_ON) and other.status not in (CANCELLED, "done")
     ]
 
 

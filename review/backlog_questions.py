@@ -3,16 +3,16 @@
 import time
 from typing import Any, NamedTuple
 
-from ..model.backlog import AGENT_MODE, CANCELLED, SOURCE, Backlog, Item
+from ..model.backlog import AGENT_MODE, ASSUMED, CANCELLED, SOURCE, Backlog, Item
 from ..model.errors import Refusal
 from ..model.state import ARCHITECT
+from ..parsers import attention
 from ..workspace.backlog import append_decision, folders, raise_question
 from ..workspace.waiting import Look, wait_until
 from .backlog_items import find, opened, require_live, worded
 
 CLARIFICATION = "spec_clarification"
 KINDS = (CLARIFICATION, "pbi_split")
-_ASSUMED = "ASSUMPTION:"
 _GRACE_SECONDS = 1.0
 
 
@@ -52,7 +52,7 @@ def ask(
     release_blocking: bool = False,
 ) -> Asked:
     backlog = opened(root)
-    item, question = find(backlog, item_id), _flat(worded(question, "question"))
+    item, question = find(backlog, item_id), attention.one_line(worded(question, "question"))
     require_live(item)
     offer = [f"options=[{','.join(options)}]"] if options else []
     offer += [f"recommendation={recommendation}"] if recommendation else []
@@ -82,8 +82,6 @@ def answer(
             f"wait with `criteria-review wait {item.id}`"
         )
     rationale = (rationale or "").strip() or f"Decided by the {role}, with no reason given"
-    if assumption and not rationale.startswith(_ASSUMED):
-        rationale = f"{_ASSUMED} {rationale}"
     record = {
         "kind": kind,
         "decision": worded(decision, "decision"),
@@ -91,7 +89,7 @@ def answer(
         "sprint_id": item.text("sprint_id") or None,
         "pbi_id": item.id,
         "request": _chosen(item.id, backlog.open_questions.get(item.id, ()), question),
-        "assumption": rationale.startswith(_ASSUMED),
+        "assumption": assumption or rationale.startswith(ASSUMED),
     }
     return append_decision(root, record)
 

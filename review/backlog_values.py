@@ -4,13 +4,12 @@ import json
 import re
 from typing import Any
 
-from ..model.backlog import DRAFT, EDITABLE, Item
+from ..model.backlog import CRITERIA, DEPENDS_ON, DRAFT, EDITABLE, Item
 from ..model.errors import Refusal
 from ..parsers.backlog_schema import flaw_in
 
-CRITERIA = "acceptance_criteria"
 SETTABLE = (*EDITABLE, "catalog_targets", "parent_pbi_id")
-_LISTS = (CRITERIA, "design_doc_paths", "depends_on_pbi_ids", "catalog_targets")
+_LISTS = (CRITERIA, "design_doc_paths", DEPENDS_ON, "catalog_targets")
 _PROSE = ("title", "description", "demo_plan")
 # An editor ends a line at any of these, so within an entry each is shown as a mark.
 _MARKS = dict(zip("\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029", "↵␍␋␌␜␝␞␤⏎⁋", strict=True))
@@ -49,7 +48,7 @@ def require_settable(field: str) -> None:
 
 
 def value_from_words(field: str, text: str) -> Any:
-    """Read a value from the command line. One of the wrong type is left for `checked`."""
+    """Read a value from the command line. Its type is left for `require_valid` to judge."""
     if text.strip() == "null":
         return None
     if field in _PROSE:
@@ -76,12 +75,11 @@ def value_from_editor(item: Item, field: str, text: str) -> Any:
     return text.strip() if field in _PROSE else value_from_words(field, text)
 
 
-def checked(name: str, field: str, value: Any) -> Any:
+def require_valid(name: str, field: str, value: Any) -> None:
     if flaw := flaw_in(field, value):
         raise Refusal(f"{name} was not changed: {flaw}")
     if field == "title" and not value.strip():
         raise Refusal(f"{name} was not changed: the title is blank; name a user's outcome")
-    return value
 
 
 def order_warnings(item: Item, criteria: list[str]) -> list[str]:

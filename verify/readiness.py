@@ -4,9 +4,12 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from ..model.backlog import (
+    CRITERIA,
+    DEPENDS_ON,
     FEWEST_REFINED,
     MOST_REFINED,
     SOURCE,
+    UNREADABLE,
     Backlog,
     GateRow,
     Item,
@@ -15,8 +18,8 @@ from ..model.backlog import (
     Remark,
 )
 from ..parsers.backlog_schema import REQUIRED, flaw_in
-from .readiness_hints import CRITERIA, hints_of, is_docs, may_be_docs, vague_remarks
-from .readiness_links import DEPENDS_ON, Links, links_of
+from .readiness_hints import hints_of, is_docs, may_be_docs, vague_remarks
+from .readiness_links import Links, links_of
 from .readiness_questions import judgement_questions
 
 __all__ = ["closing_warnings", "may_be_docs", "preconditions", "readiness_of"]
@@ -31,7 +34,7 @@ def preconditions(backlog: Backlog) -> tuple[list[str], list[str]]:
     blockers, warnings = [], []
     if backlog.phase is None:
         warnings.append("there is no .scrum/state.json, so the phase was not checked")
-    elif backlog.phase == "unreadable":
+    elif backlog.phase == UNREADABLE:
         blockers.append("a file in .scrum/ that the gate needs cannot be read; correct it first")
     elif backlog.phase not in _REFINING_PHASES:
         allowed = " or ".join(_REFINING_PHASES)
@@ -69,7 +72,7 @@ def readiness_of(backlog: Backlog, item: Item) -> Readiness:
         "schema": _schema(backlog, item, links),
     }
     gate = tuple(GateRow(label, tuple(blockers)) for label, blockers in rows.items())
-    hints = tuple(hints_of(item))
+    hints = (*hints_of(item), *_cancelled_dependencies(item, links))
     questions = [Question("po", text) for text in asked]
     if audit_blockers:
         questions += judgement_questions(item, hints, links.group_of(item))
@@ -137,6 +140,13 @@ def _dependencies(item: Item, links: Links) -> Iterator[Remark]:
         path = " → ".join([*cycle[:_MOST_IDS_SHOWN], *skipped, cycle[0]])
         message = f"its dependencies run into a cycle ({path}); remove one of those links"
         yield Remark("dependency-cycle", message, DEPENDS_ON)
+
+
+def _cancelled_dependencies(item: Item, links: Links) -> Iterator[Remark]:
+    for position, needed in enumerate(item.texts(DEPENDS_ON), 1):
+        if needed in links.cancelled:
+            message = f"it depends on {needed}, which is cancelled; name what replaces that"
+            yield Remark("cancelled-dependency", message, DEPENDS_ON, position, ((0, len(needed)),))
 
 
 def _audit(backlog: Backlog, item: Item) -> Iterator[Remark]:

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from ..model.backlog import Item, Remark
+from ..model.backlog import CRITERIA, Item, Remark
 from .vagueness import vague_words, without_code
 
-CRITERIA = "acceptance_criteria"
 Spans = tuple[tuple[int, int], ...]
 
 

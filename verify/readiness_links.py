@@ -3,9 +3,7 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from ..model.backlog import CANCELLED, Item
-
-DEPENDS_ON = "depends_on_pbi_ids"
+from ..model.backlog import CANCELLED, DEPENDS_ON, Item
 
 
 class Group(NamedTuple):
@@ -19,6 +17,7 @@ class Links(NamedTuple):
     """`cycles` gives a cycle that an id lies on or leads to. `groups` is by parent id."""
 
     id_counts: Counter[str]
+    cancelled: set[str]
     cycles: dict[str, tuple[str, ...]]
     groups: dict[str, Group]
     first_lines: list[int]
@@ -37,7 +36,9 @@ def links_of(items: tuple[Item, ...]) -> Links:
     if latest is None or latest[0] is not items:
         id_counts = Counter(item.id for item in items if item.id)
         lines = sorted(item.line for item in items)
-        latest = _latest = items, Links(id_counts, _cycles(items), _groups(items), lines)
+        cancelled = {item.id for item in items if item.status == CANCELLED}
+        links = Links(id_counts, cancelled, _cycles(items), _groups(items), lines)
+        latest = _latest = items, links
     return latest[1]
 
 

@@ -11,6 +11,7 @@ _HINTS = {
     "unverifiable": "Could someone tell a pass from a failure from the words of {} alone?",
     "search": "Is what a named section must say clear from {}, beyond a search for words?",
     "demo-not-local": "Can the demo be run and watched locally, with no deployment or cloud?",
+    "cancelled-dependency": "Can it be built although an item that it depends on is cancelled?",
     "layer-title": "Although its title names a layer, does the item give a user a whole outcome?",
 }
 # A type applies if every one of its patterns is found.

@@ -7,7 +7,16 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any, TypeVar
 
-from ..model.backlog import AGENT_MODE, HUMAN_MODE, SOURCE, Audit, Backlog, Item
+from ..model.backlog import (
+    AGENT_MODE,
+    ASSUMED,
+    HUMAN_MODE,
+    SOURCE,
+    UNREADABLE,
+    Audit,
+    Backlog,
+    Item,
+)
 from ..model.errors import Problem, Refusal
 from ..model.limits import NOTE_BYTES
 from ..parsers import attention
@@ -23,12 +32,10 @@ from .clock import timestamp
 
 STATE, CONFIG = ".scrum/state.json", ".scrum/config.json"
 DECISIONS, ATTENTION = ".scrum/po/decisions.json", ".scrum/po/attention.md"
-UNREADABLE = "unreadable"
-"""The phase while a file that the gate depends on cannot be read."""
 
 _NO_ITEMS = b'{\n  "product_goal": null,\n  "next_pbi_id": 1,\n  "items": []\n}\n'
 _NO_DECISIONS = b'{\n  "decisions": []\n}\n'
-_AUDIT, _ASSUMED = "audit", "ASSUMPTION:"
+_AUDIT = "audit"
 
 T = TypeVar("T")
 _Record = dict[str, Any]
@@ -116,8 +123,8 @@ def append_decision(root: str, record: _Record) -> _Record:
     given = {k: value for k, value in record.items() if value or k not in ("request", "evidence")}
     if flaw := flaw_in_decision(given):
         raise Refusal(f"{DECISIONS} was not written: {flaw}")
-    if given.get("assumption") and not given["rationale"].startswith(_ASSUMED):
-        given["rationale"] = f"{_ASSUMED} {given['rationale']}"
+    if given.get("assumption") and not given["rationale"].startswith(ASSUMED):
+        given["rationale"] = f"{ASSUMED} {given['rationale']}"
     stored: _Record = {}
 
     def transform(data: bytes | None) -> bytes:

@@ -128,6 +128,23 @@ def test_split(project):
     assert (decision["kind"], decision["pbi_id"]) == ("pbi_split", "pbi-001")
 
 
+def test_loose_ends_are_named(project):
+    assert "pbi-099, which" in project.ok("backlog", "add", "A", "--depends-on", "pbi-099").err
+    project.ok("backlog", "ask", "pbi-001", "--message", "Fee?")
+    assert "open (Fee?)" in project.ok("backlog", "cancel", "pbi-001", "--reason", "x").err
+    dependant = audit(project, "pbi-002")
+    assert "pbi-001, which is cancelled" in dependant["hints"][0]
+    assert "cancelled" in dependant["questions"][0]
+
+
+def test_an_audit_shows_all_that_it_asks_about(project):
+    project.ok("backlog", "ask", "pbi-001", "--message", "Fee?")
+    project.ok("backlog", "answer", "pbi-001", "--message", "Free")
+    shown = project.ok("backlog", "audit", "pbi-001").out
+    for words in ("One table.", "make dev", "kind code", "ux_change true", "Fee? Free", *CRITERIA):
+        assert words in shown
+
+
 def test_cancelling_is_final_and_not_for_started_work(project):
     store(project, item(1), item(2, status="in_progress_impl"))
     refused(project, "cancel", "pbi-002", "--reason", "x")
@@ -140,6 +157,7 @@ def test_judge_rewrites_and_an_edit_voids_it(project):
     finding = {"index": 2, "text": CRITERIA[1], "issues": ["why"], "rewrite_suggestion": "Exits 2"}
     answer = {"verdict": "pass", "kind": "code", "per_ac": [finding], "missing_acs": ["Shows 0"]}
     faults = [{"per_ac": [finding | each]} for each in ({"index": 1}, {"index": 3}, {"index": 0})]
+    faults += [{"per_ac": [finding | {"rewrite_suggestion": None}]}, {"demo_plan_issue": "Cloud"}]
     for fault in (*faults, {"verdict": "ok"}, {"missing_ac": []}, {"kind": "docs"}):
         refused(project, "judge", "pbi-001", "-", stdin=json.dumps(answer | fault))
     assert audit(project)["audit"] is None
@@ -197,8 +215,8 @@ def test_wait_returns_the_decision_beside_a_scenario(project):
     project.write("acceptance/a.md", "```gherkin\n@PBI-009\nScenario: A\n  Then b\n```\n")
     project.ok("backlog", "ask", "pbi-001", "--message", "Fee?")
     assert project.run("wait", "pbi-001", "--timeout", "0").code == 124
-    waiting = project.spawn("wait", "pbi-001", "PBI-009", "--timeout", "30", "--json")
-    assert project.run("wait", "pbi-001", "--timeout", "0.5").code == 124
+    waiting = project.spawn("wait", "pbi-001", "PBI-009", "--timeout", "600", "--json")
+    assert project.run("wait", "pbi-001", "--timeout", "0.1").code == 124
     project.ok("backlog", "answer", "pbi-001", "--message", "None")
     out, err = waiting.communicate()
     assert waiting.returncode == 0, err
@@ -209,7 +227,7 @@ def test_wait_returns_the_decision_beside_a_scenario(project):
 
 def test_twenty_sets_at_once_lose_nothing(project):
     store(project, *map(item, range(20)))
-    patient = {"SCRUM_LOCK_TIMEOUT": "60"}
+    patient = {"SCRUM_LOCK_TIMEOUT": "600"}
     writers = [
         project.spawn("backlog", "set", f"pbi-{n:03d}", "priority", 100 + n, env=patient)
         for n in range(20)

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from criteria_review.model.backlog import Item
+from criteria_review.model.backlog import CRITERIA, Item
 from criteria_review.model.errors import Refusal
 from criteria_review.review import backlog
-from criteria_review.review.backlog_values import CRITERIA, value_from_editor
+from criteria_review.review.backlog_values import value_from_editor
 from criteria_review.workspace.backlog import load
 
 

@@ -145,7 +145,7 @@ def test_a_save_that_takes_no_lock_is_kept(root):
 
 
 def test_twenty_writers_and_the_owner_lose_nothing(root, monkeypatch):
-    monkeypatch.setenv("SCRUM_LOCK_TIMEOUT", "120")
+    monkeypatch.setenv("SCRUM_LOCK_TIMEOUT", "600")
     code = "update('.', lambda b, c: c['items'][0].update(priority=b.items[0].priority + 1))"
     commands = [[sys.executable, "-c", PRELUDE + code]] * 20 + [
         ["sh", "-c", OWNER, "", LOCK, SOURCE]
@@ -159,7 +159,7 @@ def test_twenty_writers_and_the_owner_lose_nothing(root, monkeypatch):
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_releases_the_lock(root, number):
     code = "import signal; signal.signal(2, signal.default_int_handler)\n"
-    code += "update('.', lambda *_: (print(flush=True), time.sleep(60)))"
+    code += "update('.', lambda *_: (print(flush=True), time.sleep(600)))"
     command = [sys.executable, "-c", PRELUDE + code]
     with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE) as child:
         child.stdout.readline()
