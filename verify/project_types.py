@@ -5,6 +5,7 @@ import os
 import posixpath
 import re
 import shlex
+import shutil
 from typing import Any
 
 from ..model.errors import Refusal, UsageError
@@ -30,11 +31,13 @@ _JVM_SERVER = re.compile(
     re.M,
 )
 _LOCKS = {"pnpm-lock.yaml": "pnpm build", "yarn.lock": "yarn build"}
-_BUILDS = {
-    "rust": "cargo build --release --quiet",
-    "go": "go build ./...",
-    "python": "python -m compileall .",
-}
+# A build must leave no file in the tree: that is uncommitted work, and stops all re-use.
+_BUILDS = {"rust": "cargo build --release --quiet", "go": "go build -o /dev/null ./..."}
+_OWN_PYTHONS = (".venv/bin/python", "venv/bin/python")
+_COMPILE = (
+    "import os, sys; "
+    '[compile(open(p, "rb").read(), p, "exec") for p in sys.argv[1:] if os.path.isfile(p)]'
+)
 
 
 class NeedsAnswer(Refusal):
@@ -162,12 +165,21 @@ def build_command(root: str, ecosystem: str, module: str | None = None) -> str |
     """Give the build smoke as a shell command, or None if there is none."""
     if ecosystem == "gradle":
         return _gradle_command(root, module)
+    if ecosystem == "python":
+        return _python_command(root)
     if ecosystem != "node":
         return _BUILDS.get(ecosystem)
     if not _map(_package(root).get("scripts")).get("build"):
         return None
     locked = (each for name, each in _LOCKS.items() if os.path.exists(os.path.join(root, name)))
     return next(locked, "npm run build")
+
+
+def _python_command(root: str) -> str:
+    """Compile the tracked files in memory. `compileall` walks a .venv and leaves __pycache__."""
+    own = (path for path in _OWN_PYTHONS if os.path.isfile(os.path.join(root, path)))
+    python = next(own, "python3" if shutil.which("python3") else "python")
+    return f"git ls-files -z '*.py' | xargs -0 {python} -c {shlex.quote(_COMPILE)}"
 
 
 def _gradle_command(root: str, module: str | None) -> str | None:

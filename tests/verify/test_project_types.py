@@ -1,5 +1,9 @@
 import json
+import os
 import shlex
+import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -83,8 +87,7 @@ BUILT = {"package.json": '{"scripts": {"build": "tsc"}}'}
         ("node", {**BUILT, "yarn.lock": ""}, "yarn build"),
         ("node", needs("koa"), None),
         ("rust", {}, "cargo build --release --quiet"),
-        ("go", {}, "go build ./..."),
-        ("python", {}, "python -m compileall ."),
+        ("go", {}, "go build -o /dev/null ./..."),
         ("xcode", {}, None),
     ],
 )
@@ -104,3 +107,28 @@ def test_a_gradle_module_is_asked_for_and_stays_one_word(project):
 def test_a_broken_manifest_names_its_line(project):
     with pytest.raises(Refusal, match=r"package\.json:2"):
         detect(made(project, {"package.json": "{\n oops"}))
+
+
+@pytest.mark.parametrize("python", ["bin/python3", "bin/python", "project/.venv/bin/python"])
+def test_python_is_built_from_tracked_files_and_leaves_nothing(project, monkeypatch, python):
+    tools = project.root.parent / "tools/bin"
+    tools.mkdir(parents=True)
+    for name in ("git", "xargs"):
+        os.symlink(shutil.which(name), tools / name)
+    project.write(".venv/lib/old.py", 'print "old"\n')
+    project.write(".venv/bin/activate", "")
+    own = python.startswith("project/")
+    os.symlink(sys.executable, project.root / python[8:] if own else tools.parent / python)
+    root = made(project, {".gitignore": ".venv\n", "a b/é.py": "x = 1\n", "gone.py": ""})
+    project.commit()
+    os.remove(project.root / "gone.py")
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setenv("PATH", str(tools))
+
+    def build():
+        command = build_command(root, "python")
+        return subprocess.run(command, shell=True, cwd=root, capture_output=True, text=True)
+
+    assert build().returncode == 0 and not list(project.root.rglob("__pycache__"))
+    project.write("a b/é.py", "x = (\n")
+    assert (failed := build()).returncode and "SyntaxError" in failed.stderr
