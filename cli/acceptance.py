@@ -25,6 +25,7 @@ from .output import BOLD, DIM, GREEN, RED, YELLOW, say, say_json, warn
 
 _SLUG = positional("slug", "SLUG", "the name of the change")
 _STYLES = {PASS: GREEN, WARN: YELLOW, FAIL: RED}
+_MARGIN, _LAST_LINES = " " * 10, 5
 _YES_OR_NO = {"yes": True, "y": True, "no": False, "n": False}
 
 
@@ -132,9 +133,12 @@ def finish(arguments: Namespace) -> int:
     if arguments.json:
         say_json({**_json(run), "receipt": receipt})
     else:
-        files = [check.file for check in run.checks if check.file]
-        for line in summary_lines(run.state.slug, files, run.standing):
+        decision = runs.decision_of(run.state)
+        for line in summary_lines(run.state.slug, run.files, run.standing, decision):
             say(line)
+        say((f"The receipt is {receipt}", DIM))
+        for problem in run.problems:
+            warn(problem)
     return int(run.standing.status != VERIFIED or run.moved_on)
 
 
@@ -201,8 +205,8 @@ def _headline(run: Run) -> str:
         parts.append(f"{counted(len(run.outstanding), 'check')} outstanding")
     else:
         parts.append(run.standing.status)
-    if runs.is_finished(state) and state.history and state.history[-1].decision:
-        parts.append(state.history[-1].decision)
+    if decision := runs.decision_of(state):
+        parts.append(decision)
     elif state.status == DONE:
         parts.append(DONE)
     elif not run.outstanding:
@@ -215,11 +219,16 @@ def _show_check(check: RunCheck) -> None:
     verdict = check.file.verdict if check.file else "…"
     note = "re-used previous verdict" if check.reused else check.reason
     say("  ", (f"{verdict:<8}", _STYLES.get(verdict, DIM)), f"{check.name:<13}", (note, DIM))
-    if file := check.file:
-        if obstacle := file.flaw or file.blocked_on:
-            say(f"{'':10}{obstacle}")
-        for finding in file.findings:
-            say(" " * 10, " ".join(filter(None, finding)))
+    if not (file := check.file):
+        return
+    lines = [file.flaw or file.blocked_on, *(" ".join(filter(None, f)) for f in file.findings)]
+    if file.severity and not file.findings:  # Prose, or a command's output, ends with its point.
+        lines += [line for line in file.body.split("\n") if line.strip("> ")][-_LAST_LINES:]
+    for line in filter(None, lines):
+        say(_MARGIN, line)
+    if file.severity:
+        ratings = f"{file.severity}, {file.confidence} confidence, {file.relevance} relevance"
+        say(_MARGIN, (f"{ratings}; see {check.path}", DIM))
 
 
 def _show(run: Run) -> None:
@@ -240,7 +249,7 @@ def _show(run: Run) -> None:
 
 def _show_start(started: Started, run: Run) -> None:
     plan, again = started.plan, dict(started.again)
-    _show(run)
+    _show(run._replace(problems=tuple(p for p in run.problems if p not in plan.warnings)))
     facts = f"{plan.project_type.name} project, source {plan.sources.kind}, base {plan.base}"
     say((f"{'Resumed' if started.resumed else 'Started'}: {facts}", DIM))
     outstanding = {check.name for check in run.outstanding}

@@ -9,6 +9,10 @@ VERIFIED, PARTIAL, FAILED = "VERIFIED", "PARTIAL", "FAILED"
 PLANNING, RUNNING, AGGREGATING, DONE = "planning", "running", "aggregating", "done"
 CYCLES = 3
 QUALITY_BLOCK = "quality-loop failed"
+NO_BUILD = "build command unknown"
+CRITERION_ID = r"AC-[A-Za-z]*\d+(?:\.\d+)*(?:[a-z]\b)?"
+"""The pattern of an id. AC-1a and AC-1.2 are criteria of their own, and not AC-1."""
+NULLS = ("", "null", "none", "n/a", "~")
 
 
 class Kind(NamedTuple):
@@ -32,6 +36,14 @@ KINDS = {
     "devops": Kind("DevOps", "devops-expert", "Are the pipeline, secrets and gates sound?"),
     "build": Kind("Build smoke", "bash", "Does it build?"),
 }
+
+
+def check_path(slug: str, check: str) -> str:
+    return f"{FOLDER}/{slug}-acceptance-{check}.md"
+
+
+def scenario_path(slug: str) -> str:
+    return f"{FOLDER}/{slug}-e2e-scenario.md"
 
 
 class Hashes(NamedTuple):
@@ -88,6 +100,8 @@ class Plan(NamedTuple):
     """The quality file passed this very commit, so `code` is skipped."""
     steps: tuple[str, ...] = ()
     """End-to-end steps, each as `action → Expected: result`."""
+    smoke_cases: tuple[str, ...] = ()
+    """The ids of the test plan's Smoke tier, which every cycle walks."""
     questions: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 
@@ -185,6 +199,10 @@ class Run(NamedTuple):
     @property
     def outstanding(self) -> list[RunCheck]:
         return [check for check in self.checks if check.file is None]
+
+    @property
+    def files(self) -> list[CheckFile]:
+        return [check.file for check in self.checks if check.file]
 
     @property
     def awaits_decision(self) -> bool:

@@ -2,8 +2,8 @@
 
 import re
 
-from ..model.run import PASS, SKIPPED, Finding
-from .markdown import BULLET
+from ..model.run import CRITERION_ID, PASS, SKIPPED, Finding
+from .markdown import BULLET, heading_of
 from .run_states import lines_of, live_lines, plain
 
 _BOX = re.compile(r"\[[ xX]\]\s+")
@@ -11,7 +11,7 @@ _PRIORITY = re.compile(r"[*_`\[(]{0,4}(P[0-3]|OK)[*_`\]):]{0,5}(?=\s|$|[—–,]
 _SPOT = r":\d{1,9}(?:[:–-]\d{1,9})?"
 _ENDS = r"(?=$|[\s—–]|[:,.](?!\S))"
 _PLACES = (
-    re.compile(r"[*_`\[(]{0,4}(AC-[A-Z]*\d+)[*_`\])]{0,4}(?=$|[\s:,—–]|\.\s)", re.IGNORECASE),
+    re.compile(rf"[*_`\[(]{{0,4}}({CRITERION_ID})[*_`\])]{{0,4}}(?=$|[\s:,—–]|\.\s)", re.I),
     re.compile(rf"\*{{0,2}}`([^`]{{1,300}}{_SPOT})`\*{{0,2}}"),
     re.compile(rf"[*\[(]{{1,3}}([^\s`*]{{1,300}}?{_SPOT})[*\])]{{1,3}}{_ENDS}"),
     re.compile(rf"([^\s`*]{{1,300}}?{_SPOT}){_ENDS}"),
@@ -32,8 +32,16 @@ def parse_findings(body: str, verdict: str) -> tuple[Finding, ...]:
 
 
 def _finding(line: str) -> Finding | None:
-    bullet = BULLET.match(line)
-    rest = line[bullet.end() :] if bullet else line
+    if heading := heading_of(line):
+        # `### P1: any user can refund` is a finding. `### P1` and `### AC-1: …` only head a part.
+        number = BULLET.match(words := heading[1])
+        found = _finding_in(words[number.end() :] if number else words, bullet=False)
+        return found if found and found.priority and found.text else None
+    marker = BULLET.match(line)
+    return _finding_in(line[marker.end() :] if marker else line, bullet=bool(marker))
+
+
+def _finding_in(rest: str, bullet: bool) -> Finding | None:
     if box := _BOX.match(rest):
         rest = rest[box.end() :]
     priority, rest, set_apart = _take((_PRIORITY,), rest.lstrip("—– ") if bullet else rest)

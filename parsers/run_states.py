@@ -7,6 +7,7 @@ from ..model.run import (
     AGGREGATING,
     DONE,
     KINDS,
+    NULLS,
     PLANNING,
     RUNNING,
     VERDICTS,
@@ -15,6 +16,7 @@ from ..model.run import (
     RunState,
     WalkStep,
 )
+from ..model.text import without_escapes
 from .markdown import BULLET, TooDeep, heading_of, scan
 
 PLANNED, COMPLETED = "Planned Checks", "Completed Checks"
@@ -30,7 +32,6 @@ _NUMBER = re.compile(r"(\d{1,9})[.)](?:\s+|$)")
 _CHECK = re.compile(r"[*`]*([\w-]+)[*`]*\s*(.*)")
 _VERDICT = re.compile(rf"\b(?:{'|'.join(VERDICTS)})\b(?![-./]\w)", re.IGNORECASE)
 _CYCLE = re.compile(r"cycle\s+(\d{1,9})\b", re.IGNORECASE)
-_NULLS = ("", "null", "none", "~", "n/a")
 
 
 def lines_of(text: str) -> list[str]:
@@ -39,7 +40,7 @@ def lines_of(text: str) -> list[str]:
 
 def plain(line: str) -> str:
     """Drop what pasting leaves behind: colour codes and no-break spaces."""
-    return re.sub("[\x1b␛]\\[[0-9;]*m", "", line).replace("\xa0", " ").strip()
+    return without_escapes(line).replace("\xa0", " ").strip()
 
 
 def live_lines(text: str) -> list[tuple[int, str]]:
@@ -190,7 +191,7 @@ def _letters(words: str) -> str:
 
 def _hash(written: str) -> str | None:
     value = written.strip("`\"'* ").lower()
-    return None if value in _NULLS else value
+    return None if value in NULLS else value
 
 
 def _under(title: str, text: str) -> list[tuple[int, str]] | None:

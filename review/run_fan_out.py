@@ -1,13 +1,14 @@
 """Running the build and the settings' commands side by side, each to yield one check file."""
 
 import os
+import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from ..model.errors import Refusal
 from ..model.ran import Ran
-from ..model.run import FAIL, KINDS, PASS, SKIPPED, CheckFile, Plan, Planned
+from ..model.run import FAIL, KINDS, NO_BUILD, PASS, SKIPPED, CheckFile, Plan, Planned
 from ..verify.check_files import check_file_text, checked, parse_check_file
 from ..verify.runner import run_command
 from ..workspace import settings
@@ -15,6 +16,8 @@ from ..workspace.run_folder import RunFolder
 from . import runs
 
 _LAST_LINES = 50
+_FENCED = re.compile(r"(`{3,})[\w-]*\r?\n(---.*)\n\1", re.DOTALL)
+_CUT = re.compile(r"\n\[… [\d,]+ characters left out …\]\n")
 
 
 def configured(root: str) -> dict[str, str]:
@@ -36,8 +39,7 @@ def due(root: str, plan: Plan, cycle: int, commands: dict[str, str]) -> dict[str
         commands = {"build": plan.build_command, **commands}
     if "build" in names and "build" not in commands:
         with runs.answering(root, plan.slug, "build", cycle) as (_, state):
-            why = "build command unknown"
-            file = checked("build", SKIPPED, None, None, None, why, "", state.hashes.diff)
+            file = checked("build", SKIPPED, None, None, None, NO_BUILD, "", state.hashes.diff)
             runs.replace_answer(folder, state, "build", check_file_text(file))
     return {name: commands[name] for name in names if name in commands}
 
@@ -89,6 +91,7 @@ def request(plan: Plan, check: Planned) -> str:
         "",
         f"This is the {check.check} check of the change {plan.slug}. Inputs:",
         *(f"- {item}" for item in check.inputs),
+        *(f"Also, if it bears on this check: {question}" for question in plan.questions),
         "",
         "Print your answer in this form, and nothing else. The three ratings are required for",
         "WARN and FAIL, and null otherwise. Give one finding to a line; OK marks one that passes.",
@@ -118,8 +121,10 @@ def _settle(root: str, plan: Plan, cycle: int, check: str, ran: Ran) -> None:
             passed = checked(check, PASS, None, None, None, None, "", diff)
             file = passed if ran.exit_code == 0 else _failure(check, ran, None, diff)
             return runs.replace_answer(folder, state, check, check_file_text(file))
-        written, printed = runs.answer_of(folder, check, diff), ran.stdout.strip() + "\n"
+        written, printed = runs.answer_of(folder, check, diff), _unfenced(ran.stdout)
         file = written or parse_check_file(check, folder.check(check), printed, diff)
+        if not written and _CUT.search(printed):  # The part left out may hold a finding.
+            file = file._replace(flaw="it printed too much to keep; write the file itself")
         # Scanners exit non-zero when they find something, so their own FAIL stands.
         if file.flaw or ran.timed_out or (ran.exit_code and file.verdict != FAIL):
             why = f"its command gave no valid check file ({file.flaw})"
@@ -129,6 +134,12 @@ def _settle(root: str, plan: Plan, cycle: int, check: str, ran: Ran) -> None:
             runs.save(folder, state)
         else:
             runs.replace_answer(folder, state, check, printed)
+
+
+def _unfenced(output: str) -> str:
+    """Coding agents like to put a whole answer in a code fence."""
+    fenced = _FENCED.fullmatch(output.strip())
+    return (fenced[2] if fenced else output).strip() + "\n"
 
 
 def _ending(ran: Ran) -> str | None:

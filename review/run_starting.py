@@ -1,18 +1,33 @@
 """Starting an acceptance run, resuming it, or opening its next cycle."""
 
+import re
 from typing import NamedTuple
 
 from ..model.errors import Refusal
-from ..model.run import CYCLES, DONE, RUNNING, SKIPPED, Hashes, Plan, RunState
-from ..parsers.run_states import receipt_hashes
+from ..model.run import (
+    CRITERION_ID,
+    CYCLES,
+    DONE,
+    FOLDER,
+    RUNNING,
+    SKIPPED,
+    CheckFile,
+    Hashes,
+    Plan,
+    RunState,
+)
+from ..parsers.run_states import parse_steps, receipt_hashes
 from ..verify.check_files import check_file_text, checked
+from ..verify.run_diff import ignores
 from ..verify.run_standing import must_run_again
 from ..workspace.clock import timestamp, today
 from ..workspace.run_folder import RunFolder
-from ..writers.run_files import mount_text, scenario_text
+from ..writers.run_files import mount_text, scenario_text, with_step_ticked
 from . import run_memory, runs
 from .roles import require_architect
 from .run_memory import Choices
+
+_STEP_NAME = re.compile(rf"\b(?:TC-\d+|step \d+|{CRITERION_ID})", re.IGNORECASE)
 
 
 class OutOfCycles(Refusal):
@@ -53,6 +68,9 @@ def start(root: str, slug: str, choices: Choices, another_cycle: bool = False) -
             note = f"{plan.sources.quality} passed this commit."
             file = checked("code", SKIPPED, None, None, None, None, note, plan.hashes.diff)
             runs.replace_answer(folder, state, "code", check_file_text(file))
+    if not ignores(root, folder.state):
+        advice = f"add {FOLDER}/ to .gitignore: committing a run's files moves its diff on"
+        plan = plan._replace(warnings=(*plan.warnings, advice))
     return Started(plan, state.cycle, resumed, again)
 
 
@@ -71,6 +89,7 @@ def _next_cycle(
         earlier.append({"spec_hash": last.hashes.spec, "test_plan_hash": last.hashes.test_plan})
     dirty = plan.dirty or bool(last and run_memory.was_dirty(last))
     reused, again, old = [], [], last.cycle if last else 0
+    last_walk = last and runs.answer_of(folder, "manual", last.hashes.diff)
     for name, _ in planned:
         if not (file := runs.answer_of(folder, name, plan.hashes.diff)):
             continue
@@ -82,6 +101,8 @@ def _next_cycle(
             reused.append((name, file.verdict))
     if last and plan.steps and not (going_on and _same_sources(last.hashes, plan.hashes)):
         folder.set_aside(folder.scenario, old)
+    elif last and "manual" not in dict(reused):
+        _reopen_steps(folder, plan, last_walk)
     state = RunState(
         plan.slug,
         RUNNING,
@@ -98,8 +119,29 @@ def _next_cycle(
     return state, tuple(again)
 
 
+def _reopen_steps(folder: RunFolder, plan: Plan, last_walk: CheckFile | None) -> None:
+    """Untick the Smoke tier and what failed. If that leaves nothing to walk, untick them all."""
+    steps = parse_steps(folder.read(folder.scenario) or "")
+    faults = [each for each in last_walk.findings if each.priority != "OK"] if last_walk else []
+    due = _names_in(" ".join([*plan.smoke_cases, *(f"{f.place} {f.text}" for f in faults)]))
+    wanted = [s for s in steps if not s.done or due & _names_in(f"step {s.number} {s.text}")]
+    ticked = [step for step in wanted or steps if step.done]
+
+    def unticked(data: bytes) -> bytes:
+        for step in ticked:
+            data = with_step_ticked(data, step, False)
+        return data
+
+    if ticked:
+        folder.change(folder.scenario, unticked)
+
+
+def _names_in(text: str) -> set[str]:
+    return {name.upper() for name in _STEP_NAME.findall(text)}
+
+
 def _chose_to_fix(state: RunState) -> bool:
-    return runs.is_finished(state) and (state.history[-1].decision or "").startswith(runs.FIX)
+    return (runs.decision_of(state) or "").startswith(runs.FIX)
 
 
 def _same_sources(then: Hashes, now: Hashes) -> bool:

@@ -9,7 +9,9 @@ from ..model.run import (
     DONE,
     FAIL,
     KINDS,
+    NO_BUILD,
     PARTIAL,
+    PASS,
     VERIFIED,
     CheckFile,
     Cycle,
@@ -21,8 +23,9 @@ from ..model.run import (
 )
 from ..model.text import one_line
 from ..parsers.run_states import parse_state, parse_steps
-from ..verify.check_files import check_file_text, checked, parse_check_file
+from ..verify.check_files import bugs_in, check_file_text, checked, parse_check_file
 from ..verify.run_diff import diff_hash
+from ..verify.run_planning import UNCOMMITTED
 from ..verify.run_standing import standing_of
 from ..workspace.clock import today
 from ..workspace.run_folder import RunFolder, slugs
@@ -39,7 +42,15 @@ FIX, SHIP = "fix and re-run", "ship anyway"
 def load(root: str, slug: str) -> Run:
     folder = RunFolder(root, slug)
     state = _existing_state(folder)
-    run, problems = run_of(folder, state), []
+    run = run_of(folder, state)
+    problems = [
+        f"{check.path} says {PASS}, so its {bugs[0].priority} finding is not counted; "
+        "remove the finding, or write WARN or FAIL"
+        for check in run.checks
+        if check.file and check.file.verdict == PASS and (bugs := bugs_in(check.file.body))
+    ]
+    if run_memory.was_dirty(state):
+        problems.append(UNCOMMITTED)
     try:
         run = run._replace(moved_on=diff_hash(root, state.base) != state.hashes.diff)
     except Refusal as refusal:
@@ -101,7 +112,8 @@ def decide(root: str, slug: str, ship: bool, reason: str, seen: Run | None = Non
             raise Refusal(f"{slug} is {VERIFIED}, so there is nothing to decide; finish it")
         if ship and standing.status == PARTIAL and standing.blocked_on:
             blockers = "; ".join(standing.blocked_on)
-            raise Refusal(f"{slug} is blocked ({blockers}); resolve that before shipping")
+            way = ", by setting `checks.build`," if NO_BUILD in blockers else ""
+            raise Refusal(f"{slug} is blocked ({blockers}); resolve that{way} before shipping")
         decision = f"{SHIP if ship else FIX}: {reason}"
         _conclude(folder, plan, run, decision, reason if ship else None)
         return load(root, slug)
@@ -123,6 +135,11 @@ def is_finished(state: RunState) -> bool:
     return state.status == DONE or (state.status == AGGREGATING and has_verdict)
 
 
+def decision_of(state: RunState) -> str | None:
+    """Give what the architect chose in this cycle, and why."""
+    return state.history[-1].decision if is_finished(state) and state.history else None
+
+
 def answer_of(folder: RunFolder, check: str, diff: str | None) -> CheckFile | None:
     path = folder.check(check)
     try:
@@ -139,9 +156,8 @@ def run_of(folder: RunFolder, state: RunState, closing: bool = False) -> Run:
         path, file = folder.check(name), answer_of(folder, name, state.hashes.diff)
         if file is None and (closing or is_finished(state)):
             file = parse_check_file(name, path, None, state.hashes.diff)
-        question = KINDS[name].question if name in KINDS else ""
         reused = file is not None and (name, file.verdict) in state.reused
-        checks.append(RunCheck(name, reason, question, path, file, reused))
+        checks.append(RunCheck(name, reason, KINDS[name].question, path, file, reused))
     files = [check.file for check in checks if check.file]
     return Run(state, tuple(checks), standing_of(files, run_memory.quality_of(state)))
 
@@ -233,11 +249,9 @@ def _conclude(
 ) -> None:
     state, standing, history = run.state, run.standing, run.state.history
     if is_finished(state):
-        history, last = history[:-1], history[-1]
-        decision = decision or last.decision
-    files = [check.file for check in run.checks if check.file]
+        history, decision = history[:-1], decision or decision_of(state)
     reused = tuple(check.name for check in run.checks if check.reused)
-    folder.write(folder.receipt, receipt_text(plan, files, standing, today(), reused, ship))
+    folder.write(folder.receipt, receipt_text(plan, run.files, standing, today(), reused, ship))
     history += (Cycle(state.cycle, standing.status, "; ".join(standing.reasons), decision),)
     status = DONE if ship or standing.status == VERIFIED else AGGREGATING
     save(folder, state._replace(status=status, history=history))

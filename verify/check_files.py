@@ -4,7 +4,18 @@ import re
 from typing import Any
 
 from ..model.errors import Refusal, UsageError
-from ..model.run import FAIL, KINDS, LEVELS, PASS, SEVERITIES, VERDICTS, WARN, CheckFile
+from ..model.run import (
+    FAIL,
+    KINDS,
+    LEVELS,
+    NULLS,
+    PASS,
+    SEVERITIES,
+    VERDICTS,
+    WARN,
+    CheckFile,
+    Finding,
+)
 from ..model.text import one_line, printable
 from ..parsers.findings import parse_findings
 from ..parsers.run_states import lines_of
@@ -17,7 +28,6 @@ INVALID = "per-check artifact invalid"
 STALE = "per-check artifact is about another diff"
 
 _RATINGS = {"severity": SEVERITIES, "confidence": LEVELS, "domain_relevance": LEVELS}
-_UNSET = ("", "null", "none", "n/a", "~")
 
 
 def parse_check_file(check: str, path: str, text: str | None, diff_hash: str | None) -> CheckFile:
@@ -72,6 +82,8 @@ class _FrontMatter:
 
     def text(self, key: str) -> str | None:
         value = self.fields.get(key)
+        if key == "blocked_on" and value is False:
+            return None
         parts = value if isinstance(value, list) and key == "blocked_on" else [value]
         if any(isinstance(part, dict | list | set) for part in parts):
             raise self.refusal(key, f"{key} is not text; write one value, in quotes if need be")
@@ -139,8 +151,7 @@ def checked(
     else:
         severity = confidence = relevance = None
     body = _trimmed([printable(line) for line in lines_of(message or "")])
-    bugs = [each for each in parse_findings(body, FAIL) if each.priority not in (None, "OK")]
-    if bugs and verdict == PASS:
+    if verdict == PASS and (bugs := bugs_in(body)):
         raise UsageError(f"a PASS would hide the {bugs[0].priority} finding; use WARN or FAIL")
     return CheckFile(
         check,
@@ -156,6 +167,11 @@ def checked(
     )
 
 
+def bugs_in(body: str) -> list[Finding]:
+    """Give the P0 to P3 findings of a body, whatever the verdict above it."""
+    return [each for each in parse_findings(body, FAIL) if each.priority not in (None, "OK")]
+
+
 def check_file_text(file: CheckFile) -> str:
     fields = {
         "type": TYPE,
@@ -169,12 +185,7 @@ def check_file_text(file: CheckFile) -> str:
         "blocked_on": file.blocked_on,
     }
     front = "".join(f"{key}: {yaml_value(value)}\n" for key, value in fields.items())
-    findings = (
-        one_line(f"- {each.priority or ''} {each.place or ''} — {each.text}")
-        for each in file.findings
-    )
-    body = file.body or "\n".join(findings)
-    return f"---\n{front}---\n" + (body.rstrip("\n") + "\n" if body else "")
+    return f"---\n{front}---\n" + (file.body + "\n" if file.body else "")
 
 
 def _trimmed(lines: list[str]) -> str:
@@ -183,7 +194,7 @@ def _trimmed(lines: list[str]) -> str:
 
 def _given(text: str | None) -> str | None:
     text = one_line(text or "")
-    return None if text.lower() in _UNSET else text
+    return None if text.lower() in NULLS else text
 
 
 def _among(value: str | None, allowed: tuple[str, ...]) -> str | None:

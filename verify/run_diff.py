@@ -107,6 +107,10 @@ def has_uncommitted(root: str) -> bool:
     return bool(git.run(root, "status", *options, "--", ":/", f":(exclude){FOLDER}"))
 
 
+def ignores(root: str, path: str) -> bool:
+    return git.run(root, "check-ignore", "--quiet", "--", path) is not None
+
+
 def head_time(root: str) -> datetime | None:
     stamp = git.text(root, "log", "-1", "--no-show-signature", "--format=%cI", "HEAD", "--")
     return datetime.fromisoformat(stamp) if stamp else None

@@ -2,18 +2,21 @@
 
 import hashlib
 import os
+from collections.abc import Iterator
 from datetime import datetime
 
 from ..model.errors import Refusal
-from ..model.run import PASS, Hashes, Plan, Sources
+from ..model.run import PASS, Hashes, Plan, Planned, ProjectType, Sources
 from ..writers.files import describe, read_file
 from . import project_types, run_diff
 from .project_types import NeedsAnswer
 from .run_sources import Material, absence, gather, slug_of
 from .run_specs import Case, Quality
-from .run_triggers import planned_checks
+from .run_triggers import PERF_CRITICAL, RISKS, planned_checks
 
-__all__ = ["NeedsAnswer", "current_hashes", "plan_run", "slug_of"]
+__all__ = ["NeedsAnswer", "plan_run", "slug_of"]
+
+UNCOMMITTED = "uncommitted changes are not in this cycle's diff, so no verdict is re-used"
 
 
 def plan_run(
@@ -35,7 +38,7 @@ def plan_run(
         raise absence(slug, material.sources.spec)
     build = None if project.has_ui else project_types.build_command(root, project.ecosystem, module)
     change, dirty = run_diff.Change(root, base), run_diff.has_uncommitted(root)
-    checks = planned_checks(material, project, change)
+    checks = planned_checks(slug, material, project, change)
     walked = project.has_ui or any(each.triggered for each in checks if each.check == "manual")
     return Plan(
         slug=slug,
@@ -43,19 +46,20 @@ def plan_run(
         is_bug_fix=material.sources.debug is not None,
         project_type=project,
         sources=material.sources,
-        hashes=current_hashes(root, base, material.sources),
+        hashes=_hashes(root, base, material.sources),
         dirty=dirty,
         checks=checks,
         build_command=build,
         quality_status=material.quality.status,
         code_is_reviewed=not dirty and _passes_head(root, material.quality),
         steps=_steps(material) if walked else (),
+        smoke_cases=tuple(case.id for case in material.plan.cases if case.is_smoke),
         questions=_questions(material),
-        warnings=_warnings(material, change, dirty),
+        warnings=(*_warnings(material, change, dirty), *_unchecked(material, project, checks)),
     )
 
 
-def current_hashes(root: str, base: str, sources: Sources) -> Hashes:
+def _hashes(root: str, base: str, sources: Sources) -> Hashes:
     spec, test_plan = _file_hash(root, sources.spec), _file_hash(root, sources.test_plan)
     return Hashes(run_diff.diff_hash(root, base), spec, test_plan)
 
@@ -123,7 +127,25 @@ def _warnings(material: Material, change: run_diff.Change, dirty: bool) -> tuple
     if not material.has_scenarios:
         warnings.append(f"{spec} has a mockup but no criteria, so its behaviour is not checked")
     if dirty:
-        warnings.append("uncommitted changes are not in the diff, and no verdict is re-used")
+        warnings.append(UNCOMMITTED)
     if not change.paths:
         warnings.append(f"HEAD has no changes against {change.base}; commit them, or pass --base")
     return tuple(warnings)
+
+
+def _unchecked(
+    material: Material, project: ProjectType, checks: tuple[Planned, ...]
+) -> Iterator[str]:
+    """Name what the spec seems to ask for, yet triggers no check."""
+    spec, path = material.spec, material.sources.spec
+    planned = {check.check for check in checks if check.triggered}
+    known = (*RISKS, PERF_CRITICAL)
+    if unknown := [area for area in spec.risk_areas if area not in known]:
+        yield (
+            f"{path}: no check follows from the risk {', '.join(unknown)}; "
+            f"those that have one are {', '.join(known)}"
+        )
+    if project.has_ui and spec.surfaces and "ui" not in spec.surfaces:
+        yield f"{path}: surfaces lacks ui, so there is no manual check"
+    if spec.criteria and not planned & {"manual", "ac-coverage"}:
+        yield f"{path}: no check covers its criteria; list their ids as acceptance_criteria_ids"

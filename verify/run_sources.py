@@ -99,7 +99,7 @@ def gather(root: str, slug: str, source: str | None = None) -> Material:
         tuple(warnings),
     )
     if not (material.has_scenarios or said.figma):
-        raise absence(slug, sources.spec)
+        raise Refusal("; ".join((*warnings, str(absence(slug, sources.spec)))))
     return material
 
 
@@ -175,6 +175,9 @@ def _find_spec(root: str, slug: str, warnings: list[str]) -> Document | None:
         if is_spec and (slug in declared if declared else named):
             day = parts[1] or "".join(document.values("date"))
             found.append(((day.replace("-", ""), name), document))
+        else:
+            key, wanted = ("slug", slug) if is_spec else ("type", "spec")
+            warnings.append(f"{path} is not used, because its {key} is not {wanted}")
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
 

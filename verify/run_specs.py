@@ -6,13 +6,14 @@ from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from ..model.errors import Refusal
+from ..model.run import CRITERION_ID, FAIL, PASS
 from ..parsers.list_items import ListItem, list_items
 from ..parsers.markdown import Layout, heading_of, scan
 from ..workspace.datafiles import line_of, parse_yaml, read_text
 
 _KEY = re.compile(r"\s*[\"']?[\w-]+[\"']?\s*:")
-_CRITERION = re.compile(r"\*\*(AC-[A-Za-z]*\d+)(?:[:.]?\*\*)?[\s:.—–-]*(.*)")
-_ID = re.compile(r"\bAC-[A-Za-z]*\d+\b")
+_CRITERION = re.compile(rf"\*\*({CRITERION_ID})(?:[:.]?\*\*)?[\s:.—–-]*(.*)")
+_ID = re.compile(rf"\b{CRITERION_ID}\b")
 _CASE = re.compile(r"[*`]*(TC-\d+)\b[*`]*[\s:.—–-]*(.*)", re.I)
 _LABEL = re.compile(r"(?:[-*+]\s+)?[*_]{0,2}([A-Za-z][A-Za-z ]{0,30})[*_]{0,2}:[*_]{0,2}\s*(.*)")
 _CASE_FIELDS = ("step", "expected", "source", "priority", "tier", "type", "precondition")
@@ -84,6 +85,7 @@ class Case(NamedTuple):
     steps: str = ""
     expected: str = ""
     covers: tuple[str, ...] = ()
+    is_smoke: bool = False
 
 
 class CasePlan(NamedTuple):
@@ -173,14 +175,16 @@ def spec_of(document: Document | None) -> Spec:
 
 
 def _criteria(document: Document) -> tuple[tuple[str, str], ...]:
-    """A criterion without an id has an empty one. An id that is cited again is not repeated."""
+    """A criterion without an id has an empty one. One cited outside the section counts once."""
     section = set(document.section(re.compile(r"acceptance\s+criteria", re.I)) or ())
     items = list_items(document.layout, document.rows)
     listed = {item.row for item in _outermost([item for item in items if item.row in section])}
     found: dict[str | int, tuple[str, str]] = {}
     for item in sorted(items, key=lambda item: item.row not in section):
         if match := _CRITERION.match(item.text.strip()):
-            found.setdefault(match[1], (match[1], match[2].replace("**", "")))
+            is_twin = match[1] in found and item.row in listed
+            criterion = match[1], match[2].replace("**", "")
+            found.setdefault(item.row if is_twin else match[1], criterion)
         elif item.row in listed and item.text.strip():
             found[item.row] = ("", item.text.strip())
     return tuple(found.values())
@@ -273,10 +277,10 @@ def _field_name(label: str) -> str:
 
 
 def _case(name: str, fields: dict[str, list[str]]) -> Case:
-    title, steps, expected, source = (
-        " ".join(fields.get(key, ())).strip() for key in ("title", "step", "expected", "source")
-    )
-    return Case(name, title, steps, expected, tuple(dict.fromkeys(_ID.findall(source))))
+    keys = ("title", "step", "expected", "source", "tier")
+    title, steps, expected, source, tier = (" ".join(fields.get(key, ())).strip() for key in keys)
+    covers = tuple(dict.fromkeys(_ID.findall(source)))
+    return Case(name, title, steps, expected, covers, "smoke" in tier.lower())
 
 
 def reproduction_steps(document: Document | None) -> tuple[str, ...]:
@@ -307,15 +311,16 @@ def _under_label(document: Document) -> list[int]:
 def quality_of(document: Document | None) -> Quality:
     if document is None:
         return Quality()
-    fields = {key: " ".join(document.values(key)) for key in ("status", "date")}
+    fields = {key: list(document.values(key)) for key in ("status", "date")}
     for row in document.rows:
-        match = _LABEL.match(document.line(row).replace("**", ""))
-        if match and not fields.get(key := match[1].strip().lower()):
-            fields[key] = match[2].strip("*_` ")
-    # An unfilled template says `PASS | FAIL`, which is no pass.
-    said = re.findall(r"[A-Za-z]+", fields["status"].upper())
-    undecided = not said or (said[0] == "PASS" and "FAIL" in said)
-    return Quality(None if undecided else said[0], _moment(fields["date"]))
+        match = _LABEL.match(document.line(row).lstrip("#> ").replace("**", ""))
+        if match and (value := match[2].strip("*_` ")):
+            fields.setdefault(match[1].strip().lower(), []).append(value)
+    words = re.findall(r"[A-Z]+", " ".join(fields["status"]).upper())
+    said = [word.removesuffix("ED") if word in ("PASSED", "FAILED") else word for word in words]
+    # An unfilled template says `PASS | FAIL`, and a later part may fail: neither is a pass.
+    undecided = not said or (said[0] == PASS and FAIL in said)
+    return Quality(None if undecided else said[0], _moment(next(iter(fields["date"]), "")))
 
 
 def _moment(text: str) -> date | None:

@@ -6,12 +6,13 @@ from fnmatch import fnmatchcase
 from posixpath import basename
 from typing import Any
 
-from ..model.run import KINDS, Planned, ProjectType
+from ..model.run import KINDS, Planned, ProjectType, scenario_path
 from .project_types import module_folders
 from .run_diff import Change, diff_command
 from .run_sources import Material
 
-_RISKS = ("auth", "payment", "pii", "data-migration")
+PERF_CRITICAL = "perf-critical"
+RISKS = ("auth", "payment", "pii", "data-migration")
 _BUILD_FILES = (
     *("build.gradle*", "settings.gradle*", "pom.xml", "package.json"),
     *("Cargo.toml", "go.mod", "pyproject.toml", "Makefile"),
@@ -32,13 +33,15 @@ _MANY_MODULES, _NAMED = 3, 3
 _NO_UI = "the project has no UI"
 
 
-def planned_checks(material: Material, project: ProjectType, change: Change) -> tuple[Planned, ...]:
+def planned_checks(
+    slug: str, material: Material, project: ProjectType, change: Change
+) -> tuple[Planned, ...]:
     """Give every kind of check, in the receipt's order."""
     spec, sources, diff = material.spec, material.sources, diff_command(change.base)
     documents = (sources.spec, sources.requirements, sources.test_plan, sources.debug)
     context = tuple(dict.fromkeys(filter(None, (*documents, diff))))
     checks = [
-        _manual(material, project),
+        _manual(slug, material, project),
         _yes("code", "every change")._replace(inputs=tuple(filter(None, [sources.quality]))),
         _coverage(material),
         _visual("design", project, "design.figma", spec.figma, "Does it match the mockup at {}?"),
@@ -65,7 +68,7 @@ def _no(check: str, reason: str) -> Planned:
     return Planned(check, False, reason)
 
 
-def _manual(material: Material, project: ProjectType) -> Planned:
+def _manual(slug: str, material: Material, project: ProjectType) -> Planned:
     surfaces, sources = material.spec.surfaces, material.sources
     if not material.has_scenarios:
         return _no("manual", "no test plan, criteria or debug notes")
@@ -74,7 +77,8 @@ def _manual(material: Material, project: ProjectType) -> Planned:
     if not (surfaces or project.has_ui):
         return _no("manual", _NO_UI)
     question = KINDS["manual"].question + (" Is the bug gone?" if sources.debug else "")
-    return _yes("manual", "spec.surfaces" if surfaces else "a UI with scenarios", question)
+    reason = "spec.surfaces" if surfaces else "a UI with scenarios"
+    return _yes("manual", reason, question, (scenario_path(slug),))
 
 
 def _coverage(material: Material) -> Planned:
@@ -100,16 +104,16 @@ def _visual(check: str, project: ProjectType, field: str, value: str, question: 
 
 
 def _security(material: Material) -> Planned:
-    if risks := [area for area in material.spec.risk_areas if area in _RISKS]:
+    if risks := [area for area in material.spec.risk_areas if area in RISKS]:
         question = f"Is anything exploitable or leaked ({', '.join(risks)})?"
         return _yes("security", "spec.risk_areas", question)
-    return _no("security", f"spec.risk_areas has none of {', '.join(_RISKS)}")
+    return _no("security", f"spec.risk_areas has none of {', '.join(RISKS)}")
 
 
 def _performance(material: Material) -> Planned:
     if sla := material.spec.sla:
         return _yes("performance", "spec.non_functional.sla", f"Is it within the target, {sla}?")
-    if "perf-critical" in material.spec.risk_areas:
+    if PERF_CRITICAL in material.spec.risk_areas:
         return _yes("performance", "spec.risk_areas")
     return _no("performance", "no spec.non_functional.sla or perf-critical risk")
 

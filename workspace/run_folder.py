@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import count
 
 from ..model.errors import Refusal
-from ..model.run import FOLDER
+from ..model.run import FOLDER, check_path, scenario_path
 from ..parsers.text import decode
 from ..writers.files import commit, describe, folder_lock, read_file, write_file
 
@@ -31,12 +31,12 @@ class RunFolder:
         self.root, self.slug = root, slug
         stem = f"{FOLDER}/{slug}"
         self.state, self.receipt = stem + _STATE, f"{stem}-acceptance.md"
-        self.scenario, self.mount = f"{stem}-e2e-scenario.md", f"{stem}-test-plan.md"
+        self.scenario, self.mount = scenario_path(slug), f"{stem}-test-plan.md"
 
     def check(self, name: str) -> str:
         if "/" in name or "\0" in name:
             raise Refusal(f"{self.state}: {name!r} is not a check; correct that line")
-        return f"{FOLDER}/{self.slug}-acceptance-{name}.md"
+        return check_path(self.slug, name)
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))

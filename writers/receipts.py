@@ -16,9 +16,10 @@ from ..model.run import (
     Plan,
     Planned,
     Standing,
+    check_path,
 )
 from ..model.text import counted, one_line
-from .run_files import check_path, inert, spec_source, triggered_by
+from .run_files import inert, spec_source, triggered_by
 
 _COLUMNS = ("Check", "Agent / Tool", "Verdict", "Severity", "Confidence", "Artifact")
 _BULLETS, _WIDTH = 5, 240
@@ -168,8 +169,10 @@ def _recommendation(standing: Standing, shipped_because: str | None) -> list[str
     return lines
 
 
-def summary_lines(slug: str, files: Sequence[CheckFile], standing: Standing) -> list[str]:
-    """Give the outcome, its chief reasons and the question that follows, in under 20 lines."""
+def summary_lines(
+    slug: str, files: Sequence[CheckFile], standing: Standing, decision: str | None = None
+) -> list[str]:
+    """Give the outcome, its chief reasons, and the decision or the call for one, in 20 lines."""
     files = _in_order(files)
     passed, blocks = _named(files, PASS), _blocks(slug, standing)
     bullets = _bullets(standing.reasons)
@@ -188,6 +191,8 @@ def summary_lines(slug: str, files: Sequence[CheckFile], standing: Standing) -> 
         closing = ["Go on to a pull request, or re-run the inconclusive checks?"]
         if blocks:
             closing = ["Resolve this first, then re-run:", *_bullets(blocks)]
+    if decision and standing.status != VERIFIED:
+        closing = [f"Decided to {decision}"]
     lines = [f"Acceptance: {standing.status}. {outcome}", *bullets, *closing]
     return [_clipped(one_line(line)) for line in lines]
 

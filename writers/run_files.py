@@ -6,7 +6,7 @@ from datetime import date
 from urllib.parse import quote
 
 from ..model.errors import Refusal
-from ..model.run import CYCLES, FOLDER, Plan, RunState, WalkStep
+from ..model.run import CYCLES, Plan, RunState, WalkStep, check_path
 from ..model.text import one_line
 from ..parsers.run_states import (
     COMPLETED,
@@ -22,10 +22,6 @@ from ..parsers.text import decode
 
 _PLAIN = re.compile(r"[A-Za-z][\w./()— -]*(?<! )|(?![0-9e]+$|0b[01]+$)[0-9a-f]{64}")
 _YAML_WORDS = ("null", "true", "false", "yes", "no", "on", "off", "y", "n")
-
-
-def check_path(slug: str, check: str) -> str:
-    return f"{FOLDER}/{slug}-acceptance-{check}.md"
 
 
 def yaml_value(text: str | None) -> str:

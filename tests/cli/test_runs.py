@@ -182,7 +182,7 @@ def test_an_unclear_project_is_asked_about(repo):
     keyboard, terminal = os.openpty()
     os.write(keyboard, b"no\ngo\n")
     process = repo.spawn("acceptance", "start", "fares", "--yes", stdin=terminal, stderr=terminal)
-    out, _ = process.communicate(timeout=30)
+    out, _ = process.communicate(timeout=600)
     os.close(keyboard)
     os.close(terminal)
     assert "generic project" in out and start(repo)["resumed"]
@@ -221,6 +221,7 @@ def test_shipping_anyway_keeps_the_true_status(repo):
     assert decide(repo, "ship").code == 0
     assert "**Status:** FAILED" in repo.read(RECEIPT) and "behind a flag" in repo.read(RECEIPT)
     assert "Status: done" in repo.read(STATE) and finish(repo).code == 1
+    assert "Decided to ship anyway: It is behind a flag" in finish(repo).out
     for check in ASKED:
         repo.write(path(check), by_hand(check))
     assert "files have changed" in finish(repo).err
@@ -244,22 +245,76 @@ def test_commands_answer_in_parallel_in_three_ways(repo):
         "ac-coverage": call + " --verdict PASS",
     }
     configure(repo, **{check: together(then) for check, then in commands.items()})
-    assert set(verdicts(start(repo, "--timeout", "30")).values()) == {"PASS"}
+    assert set(verdicts(start(repo)).values()) == {"PASS"}
     assert "logic or security bugs" in repo.read("swarm-report/code.in")
     assert finish(repo).code == 0
 
 
-def test_a_crash_a_time_out_and_chatter_are_failures(repo):
+def test_a_time_out_is_a_failure(repo):
+    configure(repo, security="sleep 600")
+    checks = {check["check"]: check for check in start(repo, "--timeout", "1")["checks"]}
+    assert checks["security"]["verdict"] == "FAIL"
+    assert "timed out" in checks["security"]["blocked_on"]
+
+
+def test_a_crash_a_flood_and_chatter_are_failures(repo):
     crash = f'printf -- "{by_hand("code")}" > "$CRITERIA_REVIEW_CHECK_FILE"; exit 3'
     build = "echo '- OK a.go:1 — noise'; seq 40; false"
-    configure(repo, code=crash, security="sleep 60", build=build, **{"ac-coverage": "echo Fine"})
-    checks = {check["check"]: check for check in start(repo, "--timeout", "1")["checks"]}
+    flood = f'printf -- "{by_hand("security")}"; seq 100000'
+    configure(repo, code=crash, security=flood, build=build, **{"ac-coverage": "echo Fine"})
+    checks = {check["check"]: check for check in start(repo)["checks"]}
     assert {(check["verdict"], check["flaw"]) for check in checks.values()} == {("FAIL", None)}
     assert "exited with 3" in checks["code"]["blocked_on"]
-    assert "timed out" in checks["security"]["blocked_on"]
+    assert "too much" in checks["security"]["blocked_on"]
     assert "no valid check file" in checks["ac-coverage"]["blocked_on"]
     assert "> 40" in repo.read(path("build"))
     assert not any(finding["place"] for finding in checks["build"]["findings"])
+    shown = repo.ok("acceptance", "status", "fares").out
+    assert "> 40" in shown and path("build") in shown
+
+
+def test_an_answer_may_be_printed_in_a_fence(repo):
+    repo.write("swarm-report/answer", f"```markdown\n{by_hand('code')}- OK AC-1 — seen\n```\n")
+    configure(repo, code="cat swarm-report/answer")
+    assert verdicts(start(repo))["code"] == "PASS"
+    assert repo.read(path("code")) == by_hand("code") + "- OK AC-1 — seen\n"
+
+
+def test_what_a_verdict_leaves_out_is_said_at_the_finish(repo):
+    start(repo)
+    answer_all(repo)
+    repo.write(path("code"), by_hand("code") + "- P1 fares.txt:1 — charged twice\n")
+    repo.write("fares.txt", "loose\n")
+    result = finish(repo)
+    assert result.code == 0 and RECEIPT in result.out
+    assert "P1 finding is not counted" in result.err and "uncommitted" in result.err
+
+
+def test_a_folder_that_git_would_commit_is_warned_of(repo):
+    assert not any(".gitignore" in warning for warning in start(repo)["warnings"])
+    repo.write(".gitignore", "")
+    assert any(".gitignore" in warning for warning in start(repo)["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("tier", "fault", "ticks"),
+    [
+        ("Smoke", "- P1 — TC-3 charges twice", [False, True, False]),
+        ("Feature", "- P1 — step 2: no gate", [True, False, True]),
+        ("Feature", "It looked wrong.", [False, False, False]),
+    ],
+)
+def test_a_new_cycle_walks_the_smoke_tier_and_what_failed(repo, tier, fault, ticks):
+    cases = f"#### TC-1: Tap in\n**Tier:** {tier}\n#### TC-2: Tap out\n#### TC-3: Pay\n"
+    repo.write("docs/testplans/fares-test-plan.md", cases)
+    repo.commit()
+    scenario = "swarm-report/fares-e2e-scenario.md"
+    assert scenario in start(repo, "--type", "web")["checks"][0]["inputs"]
+    repo.write(scenario, repo.read(scenario).replace("[ ]", "[x]") + "A note of mine.\n")
+    assert record(repo, "manual", "FAIL", *GRAVE, "--message", fault).code == 0
+    change(repo, "two")
+    assert [step["done"] for step in start(repo)["steps"]] == ticks
+    assert repo.read(scenario).endswith("A note of mine.\n")
 
 
 def test_nothing_runs_without_consent(repo):

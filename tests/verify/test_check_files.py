@@ -40,6 +40,7 @@ def test_a_file_is_read_and_written_back_the_same():
         FILE.replace("\n", "  \n").replace(": ", ":\t"),
         FILE.replace("verdict: FAIL", "Verdict: 'fail' # sure").replace(HASH, HASH.upper()),
         FILE.replace("blocked_on: null", "blocked_on: None\nnotes: [a]"),
+        FILE.replace("blocked_on: null", "blocked_on: false"),
     ],
 )
 def test_files_as_people_save_them(text):
@@ -112,6 +113,17 @@ def test_a_hash_that_looks_like_a_number(digits):
         ("> - P0 — output", None),
         ("> ```\n- P1 — x\n> ```", ("P1", None, "x")),
         ("- P0: none", None),
+        ("\x1b[2K- P1 \x1b]8;;a\x1b\\a.ts:4\x1b]8;;\x1b\\ — x", ("P1", "a.ts:4", "x")),
+        ("- P2 AC-1.2 — x", ("P2", "AC-1.2", "x")),
+        ("- AC-1b: x", (None, "AC-1b", "x")),
+        ("### P1: x", ("P1", None, "x")),
+        ("## [P0] a.ts:4 — x", ("P0", "a.ts:4", "x")),
+        ("### 1. P1: x", ("P1", None, "x")),
+        ("### P1", None),
+        ("### P1:", None),
+        ("### P1 bugs", None),
+        ("### 2. P1 bugs", None),
+        ("### AC-1: Refunds", None),
     ],
 )
 def test_finding_lines(line, finding):

@@ -242,7 +242,7 @@ def test_three_modules_call_for_an_architect(repo, name, text):
 
 def test_only_a_later_pass_stands_for_the_code_review(repo, monkeypatch):
     monkeypatch.setenv("GIT_COMMITTER_DATE", "2025-03-01T10:00:00Z")
-    repo.write(SPEC, spec())
+    repo.write(SPEC, spec("acceptance_criteria_ids: [AC-1, AC-2]"))
     repo.commit()
     for status, when, reviewed in (
         ("PASS", "2025-03-01T09:59:00Z", False),
@@ -298,3 +298,45 @@ def test_a_bad_base_is_refused(repo):
     shutil.rmtree(repo.root / ".git")
     with pytest.raises(Refusal, match="not in a git checkout"):
         plan(repo)
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("Status: Failed", "FAIL"),
+        ("## Status: ❌ FAIL", "FAIL"),
+        ("**Status:** PASSED", "PASS"),
+        ("Status: PASS | FAIL", None),
+        ("## Lint\nStatus: PASS\n## Tests\nStatus: FAIL", None),
+    ],
+)
+def test_the_quality_status_as_people_write_it(repo, text, status):
+    files = {SPEC: spec(), "swarm-report/refund-quality.md": text}
+    assert plan(repo, files).quality_status == status
+
+
+def test_no_criterion_is_lost_to_a_like_id(repo):
+    ids = ["AC-1", "AC-1a", "AC-1b", "AC-1.1", "AC-1.2", "AC-1"]
+    body = "".join(f"- **{name}** — Outcome {n}\n" for n, name in enumerate(ids))
+    text = f"## Acceptance Criteria\n{body}## Notes\n- **AC-1** is cited here\n"
+    steps = plan(repo, {SPEC: text}, project_type="web").steps
+    assert steps == tuple(f"Try {name} → Expected: Outcome {n}" for n, name in enumerate(ids))
+
+
+@pytest.mark.parametrize(
+    ("front", "words"),
+    [
+        ("risk_areas: [payments, pii]", "no check follows from the risk payments;"),
+        ("platform: web\nsurfaces: [web]", "no manual check"),
+        ("", "no check covers its criteria"),
+    ],
+)
+def test_what_triggers_no_check_is_said(repo, front, words):
+    assert words in " ".join(plan(repo, {SPEC: spec(front)}).warnings)
+
+
+@pytest.mark.parametrize("front", ["type: feature", "slug: refunds"])
+def test_a_spec_that_is_passed_over_is_named(repo, front):
+    with pytest.raises(Refusal, match=f"{SPEC} is not used, because its {front[:4]}"):
+        plan(repo, {SPEC: f"---\n{front}\n---\n{CRITERIA}"})
+    assert f"{SPEC} is not used" in plan(repo, {PLAN: CASES}).warnings[0]
