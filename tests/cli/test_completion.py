@@ -46,7 +46,7 @@ def test_tab_completes_in_a_real_shell(project, shell, monkeypatch):
         terminal.wait_for("ready0")
         for typed, completed in COMPLETED.items():
             terminal.type(f"criteria-review {typed}\t")
-            terminal.wait_for(f"criteria-review {completed}", timeout=10)
+            terminal.wait_for(f"criteria-review {completed}")
             terminal.keys("C-u")
 
 

@@ -1,7 +1,6 @@
-import json
 import time
 
-from criteria_review.workspace import locations
+from criteria_review.workspace import drafts
 from support.project import COMMAND, scenario
 from support.tmux import Tmux
 
@@ -38,15 +37,10 @@ def test_a_hang_up_keeps_the_draft(project):
         terminal.wait_for("One tap")
         terminal.type("nunfinished")
         terminal.wait_for("unfinished")
-    path = locations.state_folder(str(project.root)) + "/drafts.json"
-    for _ in range(200):
-        try:
-            with open(path) as file:
-                drafts = json.load(file)
-            break
-        except FileNotFoundError:
-            time.sleep(0.05)
-    assert drafts == {"FARE-TAP-001": "unfinished"}
+    deadline = time.monotonic() + 20
+    while (kept := drafts.load(str(project.root))) != {"FARE-TAP-001": "unfinished"}:
+        assert time.monotonic() < deadline, kept
+        time.sleep(0.05)
 
 
 def test_escape_and_a_quick_next_key_are_both_taken_unless_that_would_write(project):

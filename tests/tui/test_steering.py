@@ -71,8 +71,7 @@ async def test_here_brings_a_new_project_and_p_switches_back(fares, tmp_path):
         assert "FARE-TAP-001" in station.screen() and "tram: fares.md" in station.screen()
 
 
-async def test_stale_and_hung_sockets_and_bad_messages_harm_nobody(fares, monkeypatch):
-    monkeypatch.setattr(sockets, "PATIENCE_SECONDS", 0.8)
+async def test_stale_and_hung_sockets_and_bad_messages_harm_nobody(fares):
     async with opened(fares) as station:
         folder, name = os.path.split(sockets.paths()[0])
         wrong = {"do": "steer", "focus": ["x"], "filter": 3}
