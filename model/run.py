@@ -10,8 +10,9 @@ PLANNING, RUNNING, AGGREGATING, DONE = "planning", "running", "aggregating", "do
 CYCLES = 3
 QUALITY_BLOCK = "quality-loop failed"
 NO_BUILD = "build command unknown"
-CRITERION_ID = r"AC-[A-Za-z]*\d+(?:\.\d+)*(?:[a-z]\b)?"
-"""The pattern of an id. AC-1a and AC-1.2 are criteria of their own, and not AC-1."""
+# The patterns of ids. AC-1a and AC-1.2 are criteria of their own, and not AC-1.
+_NUMBER = r"\d+(?:\.\d+)*(?:[a-z]\b)?"
+CRITERION_ID, CASE_ID = f"AC-[A-Za-z]*{_NUMBER}", f"TC-(?:[A-Za-z]+-?)?{_NUMBER}"
 NULLS = ("", "null", "none", "n/a", "~")
 
 

@@ -7,6 +7,7 @@ from .markdown import BULLET, heading_of
 from .run_states import lines_of, live_lines, plain
 
 _BOX = re.compile(r"\[[ xX]\]\s+")
+_EMOJI = re.compile("^[\u2600-\u2bff\ufe0f\U0001f300-\U0001faff]+ *")
 _PRIORITY = re.compile(r"[*_`\[(]{0,4}(P[0-3]|OK)[*_`\]):]{0,5}(?=\s|$|[—–,])", re.IGNORECASE)
 _SPOT = r":\d{1,9}(?:[:–-]\d{1,9})?"
 _ENDS = r"(?=$|[\s—–]|[:,.](?!\S))"
@@ -37,6 +38,12 @@ def _finding(line: str) -> Finding | None:
         number = BULLET.match(words := heading[1])
         found = _finding_in(words[number.end() :] if number else words, bullet=False)
         return found if found and found.priority and found.text else None
+    if line.startswith("|"):
+        # Without a place, a row that starts with a priority is as likely a count or a test case.
+        cells = [cell.strip() for cell in line.strip("|").split("|")]
+        cells = cells[1:] if cells[0].isdigit() else cells
+        found = _finding_in(f"{' '.join(cells[:2])} — {'; '.join(cells[2:])}", bullet=False)
+        return found if found and found.priority and found.place else None
     marker = BULLET.match(line)
     return _finding_in(line[marker.end() :] if marker else line, bullet=bool(marker))
 
@@ -44,6 +51,8 @@ def _finding(line: str) -> Finding | None:
 def _finding_in(rest: str, bullet: bool) -> Finding | None:
     if box := _BOX.match(rest):
         rest = rest[box.end() :]
+    if _PRIORITY.match(bare := _EMOJI.sub("", rest)):  # A tick before a place reports no problem.
+        rest = bare
     priority, rest, set_apart = _take((_PRIORITY,), rest.lstrip("—– ") if bullet else rest)
     place, after, place_set_apart = _take(_PLACES[:-1] if set_apart else _PLACES, rest)
     if place and "://" not in place and any(map(str.isalpha, place)):

@@ -85,9 +85,8 @@ def read_answer(source: str, text: str) -> Answer:
         advice = f"cannot go with a pass; mend it first, or give the verdict {NEEDS_REVISION}"
         require(not demo, "demo_plan_issue", advice)
         for each in findings.values():
-            require(
-                each.rewrite or not each.issues, "issues", f"on criterion {each.position} {advice}"
-            )
+            is_mended = each.rewrite or not each.issues
+            require(is_mended, "issues", f"on criterion {each.position} {advice}")
     return Answer(verdict, kind, list(findings.values()), missing, demo)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..model.errors import Refusal
 from ..model.run import (
+    CASE_ID,
     CRITERION_ID,
     CYCLES,
     DONE,
@@ -27,7 +28,7 @@ from . import run_memory, runs
 from .roles import require_architect
 from .run_memory import Choices
 
-_STEP_NAME = re.compile(rf"\b(?:TC-\d+|step \d+|{CRITERION_ID})", re.IGNORECASE)
+_STEP_NAME = re.compile(rf"\b(?:{CASE_ID}|step \d+|{CRITERION_ID})", re.IGNORECASE)
 
 
 class OutOfCycles(Refusal):

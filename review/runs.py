@@ -11,7 +11,6 @@ from ..model.run import (
     KINDS,
     NO_BUILD,
     PARTIAL,
-    PASS,
     VERIFIED,
     CheckFile,
     Cycle,
@@ -23,7 +22,7 @@ from ..model.run import (
 )
 from ..model.text import one_line
 from ..parsers.run_states import parse_state, parse_steps
-from ..verify.check_files import bugs_in, check_file_text, checked, parse_check_file
+from ..verify.check_files import check_file_text, checked, parse_check_file, uncounted
 from ..verify.run_diff import diff_hash
 from ..verify.run_planning import UNCOMMITTED
 from ..verify.run_standing import standing_of
@@ -44,10 +43,9 @@ def load(root: str, slug: str) -> Run:
     state = _existing_state(folder)
     run = run_of(folder, state)
     problems = [
-        f"{check.path} says {PASS}, so its {bugs[0].priority} finding is not counted; "
-        "remove the finding, or write WARN or FAIL"
+        f"{check.path}: {why}"
         for check in run.checks
-        if check.file and check.file.verdict == PASS and (bugs := bugs_in(check.file.body))
+        if check.file and (why := uncounted(check.file))
     ]
     if run_memory.was_dirty(state):
         problems.append(UNCOMMITTED)

@@ -151,7 +151,7 @@ def checked(
     else:
         severity = confidence = relevance = None
     body = _trimmed([printable(line) for line in lines_of(message or "")])
-    if verdict == PASS and (bugs := bugs_in(body)):
+    if verdict == PASS and (bugs := _bugs_in(body)):
         raise UsageError(f"a PASS would hide the {bugs[0].priority} finding; use WARN or FAIL")
     return CheckFile(
         check,
@@ -167,7 +167,18 @@ def checked(
     )
 
 
-def bugs_in(body: str) -> list[Finding]:
+def uncounted(file: CheckFile) -> str | None:
+    """Say which bug the body speaks of, yet the run's status takes no account of."""
+    if file.verdict == PASS and (bugs := _bugs_in(file.body)):
+        return f"its {bugs[0].priority} finding is not counted under PASS; write WARN or FAIL"
+    if not any(each.priority in ("P0", "P1") for each in file.findings):
+        for each in file.findings:
+            if not each.priority and (grave := re.search(r"\bP[01]\b", each.text)):
+                return f"a finding that names {grave[0]} is not counted as one; put that first"
+    return None
+
+
+def _bugs_in(body: str) -> list[Finding]:
     """Give the P0 to P3 findings of a body, whatever the verdict above it."""
     return [each for each in parse_findings(body, FAIL) if each.priority not in (None, "OK")]
 

@@ -2,11 +2,12 @@
 
 import os
 import re
+from collections import Counter
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from ..model.errors import Refusal
-from ..model.run import CRITERION_ID, FAIL, PASS
+from ..model.run import CASE_ID, CRITERION_ID, FAIL, PASS
 from ..parsers.list_items import ListItem, list_items
 from ..parsers.markdown import Layout, heading_of, scan
 from ..workspace.datafiles import line_of, parse_yaml, read_text
@@ -14,7 +15,7 @@ from ..workspace.datafiles import line_of, parse_yaml, read_text
 _KEY = re.compile(r"\s*[\"']?[\w-]+[\"']?\s*:")
 _CRITERION = re.compile(rf"\*\*({CRITERION_ID})(?:[:.]?\*\*)?[\s:.—–-]*(.*)")
 _ID = re.compile(rf"\b{CRITERION_ID}\b")
-_CASE = re.compile(r"[*`]*(TC-\d+)\b[*`]*[\s:.—–-]*(.*)", re.I)
+_CASE = re.compile(rf"[*`]*({CASE_ID})\b[*`]*[\s:.—–-]*(.*)", re.I)
 _LABEL = re.compile(r"(?:[-*+]\s+)?[*_]{0,2}([A-Za-z][A-Za-z ]{0,30})[*_]{0,2}:[*_]{0,2}\s*(.*)")
 _CASE_FIELDS = ("step", "expected", "source", "priority", "tier", "type", "precondition")
 _REPRODUCTION = re.compile(r"(?<!non-)\brepro(?:duc\w+)?\b", re.I)
@@ -225,15 +226,24 @@ def case_plan_of(document: Document | None) -> CasePlan:
 
 def _cases(document: Document) -> tuple[Case, ...]:
     """A case may stand both in an overview table and under its heading; the two are merged."""
-    cases: dict[str, dict[str, list[str]]] = {}
+    cases: dict[tuple[str, int], dict[str, list[str]]] = {}
     fields: dict[str, list[str]] | None = None
     level, label, header = 0, "", []
+    headed, tabled = Counter[str](), Counter[str]()
+
+    def fields_of(name: str, seen: Counter[str]) -> dict[str, list[str]]:
+        """An id that heads two parts, or two rows of one table, is two cases."""
+        name = name[:2].upper() + name[2:]
+        seen[name] += 1
+        return cases.setdefault((name, seen[name]), {})
+
     for row in document.rows:
         line = document.line(row)
         if heading := heading_of(line):
             header = []
+            tabled.clear()
             if match := _CASE.match(heading[1]):
-                fields, level, label = cases.setdefault(match[1].upper(), {}), heading[0], ""
+                fields, level, label = fields_of(match[1], headed), heading[0], ""
                 fields["title"] = [match[2].strip("* ")]
             elif heading[0] <= level:
                 fields = None
@@ -242,17 +252,18 @@ def _cases(document: Document) -> tuple[Case, ...]:
         elif line.startswith("|") or ("|" in line and _CASE.match(line)):
             cells = _cells(line)
             if match := _CASE.match(cells[0]):
-                _read_row(cases.setdefault(match[1].upper(), {}), match[2], header, cells[1:])
+                _read_row(fields_of(match[1], tabled), match[2], header, cells[1:])
             elif fields is not None and len(cells) > 1 and (name := _field_name(cells[0])):
                 fields[name] = cells[1:2]
             elif line.strip("|-: \t"):
                 header = [_field_name(cell) for cell in cells[1:]]
+                tabled.clear()
         elif fields is not None and line.strip("-*_ "):
             if (match := _LABEL.match(line)) and (name := _field_name(match[1])):
                 label, line = name, match[2]
                 fields[label] = []
             fields.setdefault(label, []).append(line)
-    return tuple(_case(name, fields) for name, fields in cases.items())
+    return tuple(_case(name, fields) for (name, _), fields in cases.items())
 
 
 def _cells(line: str) -> list[str]:

@@ -4,7 +4,7 @@ import pytest
 
 from criteria_review.model.errors import UsageError
 from criteria_review.model.run import Finding
-from criteria_review.verify.check_files import check_file_text, checked, parse_check_file
+from criteria_review.verify.check_files import check_file_text, checked, parse_check_file, uncounted
 
 HASH = "ab" * 32
 HEAD = f"""---
@@ -119,6 +119,14 @@ def test_a_hash_that_looks_like_a_number(digits):
         ("### P1: x", ("P1", None, "x")),
         ("## [P0] a.ts:4 — x", ("P0", "a.ts:4", "x")),
         ("### 1. P1: x", ("P1", None, "x")),
+        ("- 🔴 **P1** a.ts:4 — x", ("P1", "a.ts:4", "x")),
+        ("⚠️ P2: x", ("P2", None, "x")),
+        ("| P0 | `a.ts:4` | x |", ("P0", "a.ts:4", "x")),
+        ("| 1 | **P1** | AC-2 | x | y |", ("P1", "AC-2", "x; y")),
+        ("- ✅ AC-1 — x", (None, None, "✅ AC-1 — x")),
+        ("| P0 | 0 |", None),
+        ("| TC-1 | P0 | PASS |", None),
+        ("|", None),
         ("### P1", None),
         ("### P1:", None),
         ("### P1 bugs", None),
@@ -161,3 +169,8 @@ def test_any_text_stays_text_and_any_damage_is_survived():
         assert read(check_file_text(file).encode().decode()) == file
         at = chance.randrange(len(FILE))
         assert read(FILE[:at] + text + FILE[at:]).verdict == "FAIL"
+
+
+def test_a_grave_bug_that_does_not_count_is_named():
+    assert "names P1" in uncounted(read(HEAD + "- Bug (P1): x"))
+    assert uncounted(read(FILE + "- See the P1 above")) is None

@@ -340,3 +340,13 @@ def test_a_spec_that_is_passed_over_is_named(repo, front):
     with pytest.raises(Refusal, match=f"{SPEC} is not used, because its {front[:4]}"):
         plan(repo, {SPEC: f"---\n{front}\n---\n{CRITERIA}"})
     assert f"{SPEC} is not used" in plan(repo, {PLAN: CASES}).warnings[0]
+
+
+@pytest.mark.parametrize("form", ["#### {}: Case {}\n", "| {} | Case {} |\n"])
+def test_no_case_is_lost_to_a_like_id(repo, form):
+    ids = ["TC-1", "TC-1a", "TC-1b", "TC-1.1", "TC-1.2", "TC-PAY-01", "TC-1"]
+    text = "".join(form.format(name, n) for n, name in enumerate(ids))
+    text += "## Coverage\n| Case | Source |\n|---|---|\n| TC-1a | AC-1 |\n"
+    steps = plan(repo, {PLAN: text}, project_type="web").steps
+    wanted = [f"{name}: Case {n}" for n, name in enumerate(ids)]
+    assert [step.partition(" →")[0] for step in steps] == wanted
