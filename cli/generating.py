@@ -4,11 +4,10 @@ import os
 from argparse import Namespace
 from collections import Counter
 from importlib import import_module
-from typing import BinaryIO
 
-from ..model.emitted import STANDARD_VERSION, Emission
+from .. import STANDARD_VERSION
+from ..model.emitted import Emission
 from ..model.errors import Refusal, UsageError
-from ..model.limits import DOCUMENT_BYTES
 from ..model.text import counted
 from ..review.emit import collect
 from ..workspace import settings
@@ -16,13 +15,12 @@ from ..workspace.discovery import is_document
 from ..workspace.registry import Project
 from ..workspace.scope import Scope
 from ..workspace.selection import SUFFIXES
-from ..writers.files import write_file
+from ..writers import emit_file
 from .command import JSON, command, option, positional, switch
 from .output import say, say_json, warn
 
 _WRITERS = {"ts": "emit_typescript", "json": "emit_json", "python": "emit_python"}
 _FORMAT_BY_SUFFIX = {".json": "json", ".py": "python"}
-_COMPARED_AT_ONCE = 1 << 16
 
 
 @command(
@@ -36,7 +34,6 @@ _COMPARED_AT_ONCE = 1 << 16
 def generate(arguments: Namespace) -> int:
     project = _project_of(arguments)
     out, format_name = _target_of(arguments, project)
-    path = project.path(out)
     emission, faults, documents, unmatched = collect(project, remember=not arguments.check)
     _require_replaceable(project, out, documents)
     for glob in unmatched:
@@ -46,8 +43,7 @@ def generate(arguments: Namespace) -> int:
     if faults:
         outcome = "refused"
     else:
-        writer = import_module(f"..writers.{_WRITERS[format_name]}", __package__)
-        outcome = _bring_up_to_date(path, writer.render(emission), format_name, arguments.check)
+        outcome = _bring_up_to_date(project.path(out), emission, format_name, arguments.check)
     succeeded = outcome in ("written", "unchanged")
     if arguments.json:
         report = {
@@ -103,7 +99,8 @@ def _require_replaceable(project: Project, out: str, documents: list[str]) -> No
     if out.endswith("/") or (os.path.exists(real) and not os.path.isfile(real)):
         raise Refusal(f"{out} is not a file; name one, such as tests/scenarios.ts")
     inputs = [settings.PROJECT_FILE, settings.SHARED_FILE, settings.LOCAL_FILE, *documents]
-    inputs += filter(None, [settings.load_node(project.root).get("terms")])
+    shared = settings.load_node(project.root)
+    inputs += filter(None, [shared.get("terms")])
     is_prose = os.path.exists(real) and real.lower().endswith(SUFFIXES)
     if (
         is_prose
@@ -111,46 +108,21 @@ def _require_replaceable(project: Project, out: str, documents: list[str]) -> No
         or any(os.path.realpath(project.path(source)) == real for source in inputs)
     ):
         raise Refusal(f"{out} is a document or a settings file; generate into another file")
+    # A slip in --out must not cost anyone their code. The settings say what emit.out is for.
+    if out != shared.get("emit", {}).get("out") and not emit_file.is_replaceable(path):
+        raise Refusal(f"{out} is not a generated file; delete it, or choose another --out")
 
 
-def _bring_up_to_date(path: str, text: str, format_name: str, only_check: bool) -> str:
-    try:
-        with open(path, "rb") as file:
-            if _holds_exactly(file, text):
-                return "unchanged"
-            file.seek(0)
-            present = file.read()
-    except (FileNotFoundError, NotADirectoryError):
-        present = None
-    if present is not None and _says_the_same(present, text, format_name):
+def _bring_up_to_date(path: str, emission: Emission, format_name: str, only_check: bool) -> str:
+    render = import_module(f"..writers.{_WRITERS[format_name]}", __package__).render
+    holds = emit_file.holds_code if format_name == "ts" else emit_file.holds_text
+    exists = os.path.exists(path)
+    if exists and holds(path, render(emission)):
         return "unchanged"
     if only_check:
-        return "missing" if present is None else "stale"
-    if len(present or b"") > DOCUMENT_BYTES:  # write_file would refuse to read one so large.
-        real = os.path.realpath(path)
-        write_file(beside := f"{real}.{os.getpid()}.new", text)
-        os.replace(beside, real)
-    else:
-        write_file(path, text)
+        return "stale" if exists else "missing"
+    emit_file.write(path, render(emission))
     return "written"
-
-
-def _holds_exactly(file: BinaryIO, text: str) -> bool:
-    """Compare piece by piece, since a second copy of the text may take 100 MB."""
-    for start in range(0, len(text), _COMPARED_AT_ONCE):
-        piece = text[start : start + _COMPARED_AT_ONCE].encode("utf-8", "surrogatepass")
-        if file.read(len(piece)) != piece:
-            return False
-    return not file.read(1)
-
-
-def _says_the_same(data: bytes, text: str, format_name: str) -> bool:
-    present = data.decode("utf-8-sig", "surrogateescape")
-    if format_name == "ts":
-        from ..writers.emit_typescript import code_lines
-
-        return code_lines(present) == code_lines(text)
-    return present.replace("\r\n", "\n").rstrip("\n") == text.rstrip("\n")
 
 
 def _report(out: str, outcome: str, emission: Emission) -> None:

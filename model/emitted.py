@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-STANDARD_VERSION = "1.3.0"
-
 
 class Emitted(NamedTuple):
     """`title` and `steps` are the raw text that tests cite; the display fields expand terms."""
@@ -33,4 +31,3 @@ class Untracked(NamedTuple):
 class Emission(NamedTuple):
     scenarios: tuple[Emitted, ...]
     untracked: tuple[Untracked, ...]
-    document_count: int

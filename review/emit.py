@@ -3,6 +3,7 @@
 import marshal
 import os
 import time
+import zlib
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -22,6 +23,11 @@ from ..workspace.selection import Selection
 
 _HARMLESS = ("stray-note", "missing-colon")
 """The problems that can hide no scenario, step or status."""
+_SHARDS = 64
+"""The cache is in pieces, so that one edit rewrites little of it and none is large to copy."""
+
+_Shard = dict[str, tuple[Signature, bytes]]
+"""Each document's signature and marshalled scenarios."""
 
 
 class Collected(NamedTuple):
@@ -56,8 +62,7 @@ def collect(project: Project, remember: bool = True) -> Collected:
             faults.append(Problem(item.source, line, rule, f"{item.id} {message}"))
         places.setdefault(item.id.lower(), f"{item.source}:{line}")
     _sort_by_id(scenarios)
-    document_count = len({scenario.source for scenario in scenarios})
-    emission = Emission(tuple(scenarios), tuple(untracked), document_count)
+    emission = Emission(tuple(scenarios), tuple(untracked))
     return Collected(emission, sorted(faults), sources, selection.unmatched_sources(sources))
 
 
@@ -78,26 +83,31 @@ def _read(
     """Give each scenario's line and fields, parsing only the documents that may have changed."""
     index, now = Index(project.root, "emit"), time.time_ns()
     version = signature_of(os.stat(__file__))
-    known_version, known = index.load(detailed=False)[1].get("documents", (None, {}))
-    kept = {
-        source: (signature, records)
-        for source, (signature, records) in known.items()
-        if known_version == version and files.get(source) == signature
-    }
-    stale = {source: signature for source, signature in files.items() if source not in kept}
+    known = index.load(detailed=False)[1]
+    kept: dict[str, _Shard] = {}
+    for name, (known_version, shard) in known.items():
+        current = shard.items() if known_version == version else ()
+        kept[name] = {source: each for source, each in current if files.get(source) == each[0]}
+    changed = {name for name in kept if len(kept[name]) < len(known[name][1])}
+    stale = {s: signature for s, signature in files.items() if s not in kept.get(_shard_of(s), ())}
     readings = read_each(partial(_reading, project), stale)
-    is_worth_saving = len(kept) < len(known)
     for source, signature in files.items():
+        name = _shard_of(source)
         if source in stale:
             records, problems = next(readings)
             faults += map(Problem._make, problems)
-            if not problems and is_settled(signature, now):
-                kept[source], is_worth_saving = (signature, records), True
+            if remember and not problems and is_settled(signature, now):
+                kept.setdefault(name, {})[source] = signature, records
+                changed.add(name)
         else:
-            records = kept[source][1]
+            records = kept[name][source][1]
         yield from marshal.loads(records)
-    if remember and is_worth_saving:
-        index.save((), (), {"documents": (version, kept)})
+    if remember and changed:
+        index.save((), (), {name: (version, kept[name]) for name in changed})
+
+
+def _shard_of(source: str) -> str:
+    return str(zlib.crc32(os.fsencode(source)) % _SHARDS)
 
 
 def _reading(project: Project, source: str) -> tuple[bytes, list[tuple[Any, ...]]]:

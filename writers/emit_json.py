@@ -1,29 +1,27 @@
 """Scenarios as JSON, laid out as JavaScript's `JSON.stringify(value, null, 2)` would."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from json.encoder import encode_basestring as _string
 
-from ..model.emitted import STANDARD_VERSION, Emission, Emitted, Untracked
+from .. import STANDARD_VERSION
+from ..model.emitted import Emission, Emitted, Untracked
 
 
-def render(emission: Emission) -> str:
+def render(emission: Emission) -> Iterator[str]:
     # `json.dumps` with an indent runs in pure Python, several times slower than this.
-    # The text may run to many megabytes, so it is joined once and never copied.
-    pieces = [
-        f'{{\n  "standardVersion": {_string(STANDARD_VERSION)},\n  "scenarios": ',
-        *_objects(map(_scenario, emission.scenarios)),
-        ',\n  "untracked": ',
-        *_objects(map(_untracked, emission.untracked)),
-        "\n}\n",
-    ]
-    return "".join(pieces)
+    yield f'{{\n  "standardVersion": {_string(STANDARD_VERSION)},\n  "scenarios": '
+    yield from _objects(map(_scenario, emission.scenarios))
+    yield ',\n  "untracked": '
+    yield from _objects(map(_untracked, emission.untracked))
+    yield "\n}\n"
 
 
-def _objects(texts: Iterable[str]) -> list[str]:
-    pieces: list[str] = []
+def _objects(texts: Iterable[str]) -> Iterator[str]:
+    before, end = "[\n    ", "[]"
     for text in texts:
-        pieces += ",\n    ", text if text.isascii() else _encodable(text)
-    return ["[\n    ", *pieces[1:], "\n  ]"] if pieces else ["[]"]
+        yield before + (text if text.isascii() else _encodable(text))
+        before, end = ",\n    ", "\n  ]"
+    yield end
 
 
 def _encodable(text: str) -> str:

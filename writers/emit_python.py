@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections.abc import Iterator
 
-from ..model.emitted import STANDARD_VERSION, Emission, Emitted
+from .. import STANDARD_VERSION
+from ..model.emitted import Emission, Emitted
 
 # A fixed list, because `repr` varies with the interpreter's Unicode version and output must not.
 _INVISIBLE = re.compile(
@@ -122,22 +124,17 @@ _JOURNEY_BODY = '''
     return Journey(SCENARIOS[scenario_id])'''
 
 
-def render(emission: Emission) -> str:
+def render(emission: Emission) -> Iterator[str]:
     """Give the module's source. Users' text appears in string literals and nowhere else."""
     scenarios = emission.scenarios
     imports = "Literal, NamedTuple, TypeVar" if scenarios else "NamedTuple, NoReturn, TypeVar"
     if len(scenarios) > 1:
         imports += ", overload"
     ids = _literal(tuple(scenario.id for scenario in scenarios)) if scenarios else "NoReturn"
-    entries = "".join(map(_entry, scenarios))
-    blocks = [
-        _HEAD.format(imports=imports, version=_quote(STANDARD_VERSION)),
-        f"ScenarioId = {ids}",
-        f"SCENARIOS: Final[dict[ScenarioId, Scenario]] = {{\n{entries}}}",
-        _HELPER,
-        _signatures(scenarios) + _JOURNEY_BODY,
-    ]
-    return "\n\n\n".join(blocks) + "\n"
+    yield _HEAD.format(imports=imports, version=_quote(STANDARD_VERSION))
+    yield f"\n\n\nScenarioId = {ids}\n\n\nSCENARIOS: Final[dict[ScenarioId, Scenario]] = {{\n"
+    yield from map(_entry, scenarios)
+    yield f"}}\n\n\n{_HELPER}\n\n\n{_signatures(scenarios)}{_JOURNEY_BODY}\n"
 
 
 def _signatures(scenarios: tuple[Emitted, ...]) -> str:

@@ -1,8 +1,10 @@
 """Scenarios as a TypeScript module whose IDs and steps are literal types."""
 
 import re
+from collections.abc import Iterator
 
-from ..model.emitted import STANDARD_VERSION, Emission, Emitted
+from .. import STANDARD_VERSION
+from ..model.emitted import Emission, Emitted
 
 # `--check` passes over comments, so they hold nothing that could go out of date.
 _BANNER = """\
@@ -25,23 +27,14 @@ _UNSAFE = "[\0-\x08\n-\x1f\x85\u2028\u2029\ud800-\udfff]"
 """What would end the line, make the file look binary or not encode. A tab does none of those."""
 
 
-def render(emission: Emission) -> str:
-    entries = "".join(map(_entry, emission.scenarios))
-    blocks = [
-        _BANNER,
-        f"export const STANDARD_VERSION = {_literal(STANDARD_VERSION)};",
-        *([_UNTRACKED] if emission.untracked else []),
-        f"export const SCENARIOS = {{\n{entries}}} as const;",
-        _TYPES,
-    ]
-    return "\n\n".join(blocks)
-
-
-def code_lines(text: str) -> list[str]:
-    """Give the lines that are neither comments nor blank. No string here spans lines."""
-    for ending in "\r\u2028\u2029":
-        text = text.replace(ending, "\n")
-    return [line for line in text.split("\n") if line.lstrip()[:2] not in ("", "//")]
+def render(emission: Emission) -> Iterator[str]:
+    """Give the module in pieces of whole lines. No string in it spans lines."""
+    yield f"{_BANNER}\n\nexport const STANDARD_VERSION = {_literal(STANDARD_VERSION)};\n\n"
+    if emission.untracked:
+        yield f"{_UNTRACKED}\n\n"
+    yield "export const SCENARIOS = {\n"
+    yield from map(_entry, emission.scenarios)
+    yield f"}} as const;\n\n{_TYPES}"
 
 
 def _entry(item: Emitted) -> str:

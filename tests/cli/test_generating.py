@@ -96,11 +96,12 @@ def test_untracked_entries_follow_files_and_folders_together(project):
 def awkward():
     text = AWKWARD
     item = Emitted("__proto__", *[text] * 8, (text,), (text,), text)
-    return Emission((item,), (Untracked(text, text, "no id"),), 1)
+    return Emission((item,), (Untracked(text, text, "no id"),))
 
 
 def test_any_text_survives_in_json():
-    assert json.loads(emit_json.render(awkward()).encode())["scenarios"][0]["steps"] == [AWKWARD]
+    data = "".join(emit_json.render(awkward())).encode()
+    assert json.loads(data)["scenarios"][0]["steps"] == [AWKWARD]
 
 
 PLAYWRIGHT = {
@@ -140,7 +141,7 @@ def test_the_compiler_rejects_what_the_scenario_does_not_say(tmp_path):
     }
     right = {
         "own.ts": clause % "Given an empty basket",
-        "odd.ts": emit_typescript.render(awkward()),
+        "odd.ts": "".join(emit_typescript.render(awkward())),
     }
     for name, text in (wrong | right).items():
         example.write(name, text)
@@ -171,3 +172,26 @@ def test_a_remembered_reading_yields_to_an_edit(fares, monkeypatch):
         fares.ok("generate", "--out", "s.json", "--check")
     fares.write(DOCUMENT, fares.read(DOCUMENT).replace("tap in", "tap out"))
     assert fares.run("generate", "--out", "s.json", "--check").code == 1
+
+
+@pytest.mark.parametrize("out", ["app.ts", "package.json", "conftest.py"])
+def test_only_a_generated_file_or_the_declared_one_is_replaced(fares, out):
+    fares.write(out, "the user's own work\n")
+    assert "not a generated file" in fares.run("generate", "--out", out).err
+    assert fares.read(out) == "the user's own work\n"
+    fares.write("criteria.json", json.dumps({"emit": {"out": out}}))
+    assert fares.json("generate")["outcome"] == "written"
+    fares.write("criteria.json", "{}")
+    fares.write(out, fares.read(out) + "<<<<<<< a merge conflict\n")
+    assert fares.json("generate", "--out", out)["outcome"] == "written"
+
+
+def test_a_file_may_grow_past_the_limit_for_documents_and_keeps_its_mode(fares, monkeypatch):
+    path = fares.write("s.json", "")
+    path.chmod(0o640)
+    monkeypatch.setattr("criteria_review.writers.files.DOCUMENT_BYTES", len(fares.read(DOCUMENT)))
+    assert fares.json("generate", "--out", "s.json")["outcome"] == "written"
+    assert path.stat().st_mode & 0o777 == 0o640 and len(os.listdir(fares.root)) == 2
+    path.chmod(0o440)
+    fares.write(DOCUMENT, fares.read(DOCUMENT).replace("tap in", "tap up"))
+    assert "read-only" in fares.run("generate", "--out", "s.json").err

@@ -19,6 +19,9 @@ def test_a_long_file_that_differs_only_at_its_end_is_stale(project):
     project.write("acceptance/é.md", "".join(scenarios))
     project.ok("generate", "--out", "s.json")
     text = project.read("s.json")
-    for content, code in ((text, 0), (text + "}", 1), (text[:-2], 1), (text[:-2] + "]\n", 1)):
+    for content, code in (
+        *((same, 0) for same in (text, text[:-1], text + "\n", "\ufeff" + text)),
+        *((other, 1) for other in (text + "}", text[:-2], text[:-2] + "]\n")),
+    ):
         project.write("s.json", content)
         assert project.run("generate", "--out", "s.json", "--check").code == code

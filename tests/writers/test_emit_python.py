@@ -31,7 +31,7 @@ ODD = emitted("FARE-ODD-001", AWKWARD, "".join(AWKWARD))
 
 
 def write(path, *scenarios):
-    path.write_text(render(Emission(scenarios, (), 1)), encoding="utf-8")
+    path.write_text("".join(render(Emission(scenarios, ()))), encoding="utf-8")
     return path
 
 
