@@ -62,18 +62,28 @@ def _record(arguments: Namespace, write: Callable[[str, Task], list[Task]]) -> N
     catalogs = checked_catalogs(arguments, writing=True)
     root = catalogs[0].project.root
     picked = progress.pick_ids(catalogs, _lines(arguments.items))
+    left_out = [f"left out, no such scenario: {unknown}" for unknown in picked.unknown]
+    left_out += [f"left out, no ID in it: {one_line(line)}" for line in picked.without_id]
+    if not picked.ids:
+        for line in left_out:
+            warn(line)
+        _warn_of_problems(catalogs)
+        raise Refusal("no scenario was named, so the plan is as it was; check the IDs")
+    had = dict.fromkeys(each for task in branch_plans.read(root) for each in task.ids)
     tasks = write(root, Task(name or None, arguments.source or None, tuple(picked.ids)))
+    has = progress.tasks_by_id(tasks)
+    dropped = [each for each in had if each.lower() not in has]
     if arguments.json:
-        unresolved = {"unknown": picked.unknown, "withoutId": picked.without_id}
-        say_json({"file": branch_plans.path_of(root), "ids": picked.ids, **unresolved})
+        rest = {"unknown": picked.unknown, "withoutId": picked.without_id, "dropped": dropped}
+        say_json({"file": branch_plans.path_of(root), "ids": picked.ids, **rest})
     else:
-        total = counted(len(progress.tasks_by_id(tasks)), "scenario")
+        total = counted(len(has), "scenario")
         whole = f"the plan has {total} in {counted(len(tasks), 'task')}"
         say(f"Planned {counted(len(picked.ids), 'scenario')}; {whole}.")
-        for unknown in picked.unknown:
-            say(f"  left out, no such scenario: {unknown}")
-        for line in picked.without_id:
-            say(f"  left out, no ID in it: {one_line(line)}")
+        for line in left_out:
+            say(f"  {line}")
+        if dropped:
+            say(f"  dropped from the plan: {one_line(' '.join(dropped))}")
     _warn_of_problems(catalogs)
 
 

@@ -53,7 +53,7 @@ def test_concurrent_adds_all_survive(project):
 
 def test_the_gate_passes_only_when_all_is_settled(project):
     assert "no plan" in project.run("plan", "check").err
-    project.ok("plan", "set", "nothing")
+    project.write(FILE, '{"ids": []}')
     assert project.run("plan", "check").code == 1
     project.ok("plan", "set", A, B)
     assert project.run("plan", "check").code == 1
@@ -149,3 +149,18 @@ def test_the_manifest_owns_up_to_orphans_and_changed_wording(project):
     project.write("acceptance/a.md", text.replace(C, "FARE-NEW-001"))
     content = project.json("manifest")
     assert content["orphans"] == [C] and content["items"][0]["changed"] is True
+
+
+@pytest.mark.parametrize("action", ["set", "add"])
+def test_naming_no_scenario_leaves_the_plan_alone(project, action):
+    project.ok("plan", "set", A, B, "--task", "Tap")
+    before = project.read(FILE)
+    result = project.run("plan", action, "FARE-TPA-001", "words", "--task", "Other")
+    assert result.code == 1 and "FARE-TPA-001" in result.err and "words" in result.err
+    assert project.read(FILE) == before
+
+
+def test_setting_says_what_it_dropped(project):
+    project.ok("plan", "set", A, B)
+    assert project.json("plan", "add", C)["dropped"] == []
+    assert f"dropped from the plan: {A} {C}\n" in project.ok("plan", "set", B).out
