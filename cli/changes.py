@@ -91,12 +91,12 @@ def _say_changes(listed: list[tuple[Project, Change]], several_projects: bool) -
         name = change.after.key if change.after else criterion.id or f"line {criterion.line}"
         label = ", ".join(_LABELS.get(kind, kind) for kind in change.kinds)
         style = _STYLES.get(change.kinds[0], CYAN)
-        title = glossary_of(project).expand(criterion.caption)
-        say(f"  {name}  ", (label, style), "  ", one_line(title))
+        glossary = glossary_of(project)
+        say(f"  {name}  ", (label, style), "  ", one_line(glossary.shown(criterion).caption))
         for text, style in _remarks(change):
             say(_INDENT, (one_line(text), style))
         if change.before and kinds.REWORDED in change.kinds:
-            say_diff(word_diff(change.before.wording, criterion.wording), _INDENT)
+            say_diff(word_diff(change.before.wording, criterion.wording, glossary), _INDENT)
 
 
 def _remarks(change: Change) -> Iterator[tuple[str, str]]:

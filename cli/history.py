@@ -11,7 +11,7 @@ from ..review.transcript import Line
 from .command import ALL, IN_PROJECT, ITEM, JSON, command
 from .diffs import say_diff
 from .inputs import item_of
-from .items import note_json
+from .items import glossary_of, note_json, shown
 from .output import BOLD, say, say_json
 
 
@@ -21,7 +21,7 @@ def history(arguments: Namespace) -> None:
 
     item = item_of(arguments)
     if not arguments.json:
-        say((item.key, BOLD), "  ", one_line(item.criterion.title))
+        say((item.key, BOLD), "  ", one_line(shown(item).caption))
         say()
         say_diff(history_lines(item))
         return
@@ -48,15 +48,16 @@ def past_report(item: Located) -> tuple[dict[str, Any], list[Line]]:
     if not (now.changed or LOOK_NOW in now.flags or now.status == VERIFIED):
         return report, lines
     from ..review import past
-    from ..review.word_diff import plain, word_diff
+    from ..review.word_diff import word_diff
 
+    glossary = glossary_of(item.project)
     if now.changed and (accepted := past.accepted_wording(item)):
-        diff = word_diff(accepted.wording, now.wording)
+        diff = word_diff(accepted.wording, now.wording, glossary)
         report["acceptedWording"] = {
             **(_wording_json(accepted.wording) or {}),
             "when": accepted.when,
         }
-        report["diff"] = plain(diff)
+        report["diff"] = _diff_json(accepted.wording, now.wording)
         lines += [[], [(f"Changed since it was {now.status} ({accepted.when})", "title")], *diff]
     elif now.changed:
         lost = f"The wording that was {now.status} is in neither the journal nor git; read it all."
@@ -69,7 +70,8 @@ def past_report(item: Located) -> tuple[dict[str, Any], list[Line]]:
         }
         lines += [[], [("Handed back after these notes", "title")], *past.note_lines(request.notes)]
         if request.wording and request.wording.fingerprint != now.fingerprint:
-            lines += [[], [("Reworded since", "title")], *word_diff(request.wording, now.wording)]
+            diff = word_diff(request.wording, now.wording, glossary)
+            lines += [[], [("Reworded since", "title")], *diff]
         elif request.wording:
             lines += [[], [("The wording has not changed since.", "quiet")]]
     if now.status == VERIFIED and (age := past.evidence_age(item)):

@@ -10,6 +10,7 @@ from ..review.manifest import coverage, manifest_of
 from ..writers.files import commit
 from .branch_plans import checked_catalogs
 from .command import IN, JSON, command, option, switch
+from .items import shown
 from .output import say, say_json, warn, warn_of
 
 
@@ -31,11 +32,12 @@ def manifest(arguments: Namespace) -> None:
     if arguments.json or arguments.out is None:
         say_json(content)
     else:
-        missing = [item for item in content["items"] if item["video"] is None]
+        entries = zip(covered.items, content["items"], strict=True)
+        missing = [shown(item) for item, entry in entries if entry["video"] is None]
         total = f"{counted(len(covered.items), 'scenario')} ({one_line(covered.scope)})"
         say(f"Wrote {arguments.out}: {total}, {len(missing):,} with no recording")
         for item in missing:
-            say(f"  no recording: {item['id'] or '(no ID)'}  {one_line(item['title'])}")
+            say(f"  no recording: {item.id or '(no ID)'}  {one_line(item.title)}")
     for name in covered.orphans:
         warn(f"{name} is in the plan but in no document")
     warn_of([problem for catalog in catalogs for problem in catalog.problems])

@@ -8,6 +8,7 @@ from ..model.summary import label_of
 from ..model.text import counted, one_line
 from ..parsers.presentations import Placement, Presentation
 from ..review import presentations
+from ..review.lint_rules import hiding
 from ..review.presentations import Known, ids_of
 from ..workspace.catalog import Catalog
 from .command import IN, ITEM, JSON, command, positional
@@ -70,7 +71,7 @@ def show(arguments: Namespace) -> None:
             **placement._asdict(),
             "status": item and label_of(item),
             "title": item and item.title,
-            "titleDisplay": item and glossary.expand(item.title),
+            "titleDisplay": item and glossary.shown(item).title,
         }
 
     def report(each: Presentation) -> dict[str, Any]:
@@ -95,7 +96,7 @@ def show(arguments: Namespace) -> None:
         for excluded in each.exclusions:
             say(f"  {excluded.id}  ", (one_line(excluded.text), DIM))
         say()
-        warn_of(each.problems)
+        warn_of([*each.problems, *each.remarks])
 
 
 @command(_NAME, IN, JSON, examples=("present check", "present check tour"))
@@ -103,7 +104,7 @@ def check(arguments: Namespace) -> int:
     catalog, found, known = _read(arguments)
     results = [(each, presentations.check(each, known)) for each in found]
     # A document that cannot be read may hold scenarios that nobody has placed.
-    unread = [problem for problem in catalog.problems if found and problem.rule == "unreadable"]
+    unread = hiding(catalog.problems) if found else []
     errors = [error for _, result in results for error in result.errors]
     if arguments.json:
         name = catalog.project.name
@@ -117,6 +118,8 @@ def check(arguments: Namespace) -> int:
                 say("  ", (str(remark), YELLOW))
         for error in errors:
             warn(str(error))
+        if unread:
+            warn("some scenarios could not be checked; fix the documents named above")
     return int(bool(errors or unread))
 
 

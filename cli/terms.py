@@ -6,6 +6,7 @@ from ..model.errors import Problem, Refusal
 from ..model.glossary import PRESERVE, Glossary
 from ..model.text import counted, one_line
 from ..review import terms
+from ..review.lint_rules import hiding
 from ..workspace import glossary as glossaries
 from ..workspace.catalog import Catalog
 from .command import IN, JSON, command, switch
@@ -67,12 +68,13 @@ def check(arguments: Namespace) -> int:
             message += f" ({item.id})" if item.id else ""
             found[rule].append(Problem(item.source, item.line, rule, message))
     unknown, literal = found.values()
-    unread = glossary.declared and any(each.rule == "unreadable" for each in catalog.problems)
+    unread = hiding(catalog.problems) if glossary.declared else []
     failed = bool(unknown or unread or (literal and arguments.strict))
     if arguments.json:
         name = catalog.project.name
-        report = {"ok": not failed, "unresolved": [problem_json(each, name) for each in unknown]}
-        say_json({**report, "literals": [problem_json(each, name) for each in literal]})
+        lists = {"unresolved": unknown, "literals": literal, "unread": unread}
+        report = {key: [problem_json(each, name) for each in lists[key]] for key in lists}
+        say_json({"ok": not failed, **report})
     elif glossary.declared:
         for problem in unknown:
             warn(str(problem))
@@ -80,4 +82,6 @@ def check(arguments: Namespace) -> int:
             say(str(problem))
         spelled = counted(len(literal), "term")
         say(f"{counted(len(unknown), 'unresolved marker')}, {spelled} spelled out")
+        if unread:
+            warn("some scenarios could not be checked; fix the documents named above")
     return int(failed)

@@ -13,6 +13,7 @@ from ..review.trace import Trace, Traced, places_of, staleness, trace
 from ..workspace.citations import Citation
 from .command import ALL, IN, JSON, command, option, positional, switch
 from .inputs import finder_of
+from .items import glossary_of
 from .output import BOLD, DIM, GREEN, RED, YELLOW, Piece, say, say_json, warn
 
 _FAULTS = ("uncited", "unknown", "unaccepted", "stale", "failed")
@@ -94,7 +95,12 @@ def _say_trace(found: Trace, with_results: bool) -> None:
     _say_section("Cited", GREEN, [(n, *_cited(each, with_results)) for n, each in shown])
     excused = [(n, each.excuse) for n, each in named if each.excuse and not each.citations]
     _say_section("Excused", "", excused)
-    uncited = [(n, e.criterion.title, (e.criterion.place, DIM)) for n, e in named if e.uncited]
+    glossary = glossary_of(found.catalog.project)
+    uncited = [
+        (name, glossary.shown(each.criterion).title, (each.criterion.place, DIM))
+        for name, each in named
+        if each.uncited
+    ]
     _say_section("No test cites", YELLOW, uncited)
     unknown = [
         (name, *places_of(places), *([f"did you mean {near}?"] if near else ()))

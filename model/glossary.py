@@ -11,7 +11,8 @@ from .wording import Wording
 TITLE, PRESERVE = CASINGS = ("title", "preserve")
 FORMS = ("value", "plural", "lower", "lowerPlural", "possessive")
 
-_MARKER = re.compile(r"\{(([A-Za-z]\w*)(?:\.([A-Za-z]+))?)\}", re.ASCII)
+MARKER = r"\{[A-Za-z][A-Za-z0-9_]*(?:\.[A-Za-z]+)?\}"
+_MARKER = re.compile(MARKER)
 
 
 class Term(NamedTuple):
@@ -59,11 +60,21 @@ class Glossary:
     def expand(self, text: str) -> str:
         if not self.declared or "{" not in text:
             return text
-        return _MARKER.sub(lambda m: self._words.get(m[1], f"<<MISSING TERM: {m[1]}>>"), text)
+        return _MARKER.sub(self._words_or_complaint, text)
+
+    def _words_or_complaint(self, marker: re.Match[str]) -> str:
+        name = marker[0][1:-1]
+        return self._words.get(name, f"<<MISSING TERM: {name}>>")
+
+    def expand_known(self, text: str) -> str:
+        """Leave other braces as they are: for past wording, and for other tools' formats."""
+        if not self.terms or "{" not in text:
+            return text
+        return _MARKER.sub(lambda marker: self._words.get(marker[0][1:-1], marker[0]), text)
 
     def references(self, text: str) -> list[str]:
         """Give what is inside each marker: `basket`, `basket.plural`."""
-        return [match[1] for match in _MARKER.finditer(text)] if self.declared else []
+        return [marker[1:-1] for marker in _MARKER.findall(text)] if self.declared else []
 
     def unresolved(self, text: str) -> list[str]:
         return [name for name in self.references(text) if name not in self._words]
@@ -95,7 +106,13 @@ class Glossary:
 
     def shown(self, criterion: Criterion) -> Criterion:
         """Give a copy to display, never to decide on. Its fingerprint is that of the markers."""
-        return _reworded(criterion, self.expand) if self.declared else criterion
+        if not self.declared:
+            return criterion
+        is_ours = criterion.home.is_tag_line
+        return _reworded(criterion, self.expand if is_ours else self.expand_known)
+
+
+NO_GLOSSARY = Glossary()
 
 
 class _ShownWording(Wording):

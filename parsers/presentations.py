@@ -9,9 +9,9 @@ from .markdown import Fence, heading_of, scan
 
 COMPLETE, PARTIAL = SCOPES = ("complete", "partial")
 
-_PLACEMENT = re.compile(
-    r"(?:(?:[-*+]|\d{1,9}[.)])\s+)?@([^\W_](?:[\w.-]*\w)?)(?:(?:\s+-{1,2}|\s*[–—:])(?:\s+(.*))?)?"
-)
+_BULLET = r"(?:(?:[-*+]|\d{1,9}[.)])\s+)?"
+_PLACEMENT = re.compile(_BULLET + r"@([^\W_](?:[\w.-]*\w)?)(?:(?:\s+-{1,2}|\s*[–—:])(?:\s+(.*))?)?")
+_NEAR_MISS = re.compile(_BULLET + r"(?:\[.\] )?[*_`]{0,3}@((?:[A-Za-z0-9]+-){1,8}\d+)")
 _DIRECTIVE = re.compile(r"(?is)<!--\s*(scope|audience|excluded)\s*(?::(.*?))?-->")
 # An opener with no closer takes the rest of the line, so that the line is searched only once.
 _TRAILING_COMMENT = re.compile(r"<!--.*?-->|(<!--.*)")
@@ -34,6 +34,7 @@ class Presentation(NamedTuple):
     placements: list[Placement]
     exclusions: list[Placement]
     problems: list[Problem]
+    remarks: list[Problem]
 
 
 def parse_presentation(source: str, lines: list[str]) -> Presentation:
@@ -53,7 +54,7 @@ def parse_presentation(source: str, lines: list[str]) -> Presentation:
 
 class _Reader:
     def __init__(self, source: str, problems: list[Problem]) -> None:
-        self.presentation = Presentation(source, source, PARTIAL, "", [], [], problems)
+        self.presentation = Presentation(source, source, PARTIAL, "", [], [], problems, [])
         self._titled = False
         self._headings: list[tuple[int, str]] = []
         self._reason: str | None = None
@@ -90,6 +91,11 @@ class _Reader:
             self.presentation.exclusions.append(placement)
             if not placement.text:
                 self._fault(line, "no-reason", f"{match[1]} is excluded with no reason; give one")
+        elif match := _NEAR_MISS.match(text):
+            remark = f"this is read as prose; to place it, write @{match[1]} - NARRATION"
+            self.presentation.remarks.append(
+                Problem(self.presentation.source, line, "not-placed", remark)
+            )
 
     def _fault(self, line: int, rule: str, message: str) -> None:
         self.presentation.problems.append(Problem(self.presentation.source, line, rule, message))

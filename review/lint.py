@@ -10,9 +10,12 @@ from ..model.errors import Problem
 from ..model.glossary import Glossary
 from ..workspace import glossary as glossaries
 from ..workspace.catalog import Catalog
+from ..workspace.datafiles import line_of, read_text
 from ..workspace.discovery import Discovery
 from ..workspace.reading import read_document
 from ..workspace.registry import Project
+from ..workspace.selection import Selection
+from ..workspace.settings import PROJECT_FILE
 from .lint_checks import authoring_faults, item_faults
 from .lint_history import change_faults, commit_faults, names_a_commit
 from .lint_layout import layout_faults
@@ -56,6 +59,8 @@ def lint(project: Project, since: str | None = None) -> Report:
     # Problems within a document come from the reading below, with its scenarios.
     outside = (p for p in catalog.problems if p.source not in catalog.entries)
     findings += graded((p for p in outside if _is_named(project, p.source)), levels)
+    if not (project.only or catalog.is_missing):
+        findings += graded(_unmatched_sources(catalog), levels)
 
     places: dict[str, list[_Place]] = {}
     watched: list[Criterion] = []
@@ -79,6 +84,14 @@ def lint(project: Project, since: str | None = None) -> Report:
         findings += graded([Problem(".", 1, "no-criteria", remedy)], levels)
     findings.sort(key=lambda found: (found.source, found.line, found.level != ERROR))
     return Report(project, findings, scenarios, checks)
+
+
+def _unmatched_sources(catalog: Catalog) -> Iterator[Problem]:
+    """A mistyped glob would leave its documents unchecked, and the gate green."""
+    for glob in Selection.of(catalog.project).unmatched_sources(list(catalog.entries)):
+        line = line_of(read_text(catalog.project.path(PROJECT_FILE)) or "", "sources")
+        message = f"{glob!r} in sources matches no document; correct it or remove it"
+        yield Problem(PROJECT_FILE, line, "unmatched-source", message)
 
 
 def _is_named(project: Project, source: str) -> bool:
@@ -143,8 +156,7 @@ def _document_findings(
 def _scenario_findings(
     item: Criterion, root: str, levels: Levels, glossary: Glossary
 ) -> Iterator[Finding]:
-    terms = term_faults(item, glossary) if item.home.is_tag_line else ()
-    faults = (*scenario_faults(item, root), *terms)
+    faults = (*scenario_faults(item, root), *term_faults(item, glossary))
     return _graded(((item, fault) for fault in faults), levels)
 
 

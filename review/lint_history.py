@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Iterator
 
-from ..model.conventions import in_criteria_folder
 from ..model.criterion import Criterion
 from ..model.state import ACCEPTED, SEALED, VERIFIED
 from ..parsers.documents import parse_bytes
-from ..workspace import git
+from ..workspace import git, history, revisions
 from ..workspace.registry import Project
+from ..workspace.selection import Selection
 from .lint_rules import Fault
 
 _IDS_AT_ONCE = 500
@@ -21,14 +21,14 @@ def commit_faults(root: str, items: list[Criterion]) -> Iterator[tuple[Criterion
     named = [(item, item.values["commit"]) for item in items]
     if not named or git.text(root, "rev-parse", "--is-shallow-repository") != "false":
         return
-    commits = list({commit for _, commit in named if commit.isprintable()})
-    asked = "".join(f"{commit}^{{commit}}\n" for commit in commits).encode()
+    names = {commit: name for _, commit in named if (name := history.fixed_name(commit))}
+    asked = "".join(f"{name}\n" for name in names.values()).encode()
     answers = git.run(root, "cat-file", "--batch-check=%(objecttype)", stdin=asked) or b""
-    pairs = zip(commits, answers.splitlines(), strict=False)
+    pairs = zip(names, answers.splitlines(), strict=False)
     known = {commit for commit, answer in pairs if answer == b"commit"}
     for item, commit in named:
         if commit not in known:
-            fault = f"commit {commit} is not in this repository; fetch it, or verify again"
+            fault = f"this repository has no commit or tag {commit}; fetch it, or verify again"
             yield item, ("unknown-commit", fault)
 
 
@@ -59,7 +59,7 @@ def change_faults(project: Project, ref: str, reuse: bool) -> Iterator[tuple[Cri
 
 
 def _edit_faults(before: Criterion, after: Criterion, ref: str) -> Iterator[Fault]:
-    if before.tracked and (before.id or "").lower() != (after.id or "").lower():
+    if before.tracked and before.id and before.id.lower() != (after.id or "").lower():
         yield "renamed-id", f"this was {before.id} at {ref}, which tests may cite; restore that ID"
     # Without this, deleting the @wording tag would get a rewording past the gate.
     vouched_for = before.status in SEALED and after.status in SEALED and not after.seal
@@ -71,10 +71,9 @@ def _edit_faults(before: Criterion, after: Criterion, ref: str) -> Iterator[Faul
 def _last_holders(project: Project, ref: str, ids: list[str]) -> dict[str, Criterion]:
     """Find the scenarios that last had these IDs before the branch began."""
     root, holders = project.root, {}
-    base = git.text(root, "merge-base", "--end-of-options", ref, "HEAD") if ids else None
-    for start in range(0, len(ids) if base else 0, _IDS_AT_ONCE):
+    for start in range(0, len(ids), _IDS_AT_ONCE):
         wanted = ids[start : start + _IDS_AT_ONCE]
-        for blob, source in _versions_that_lost(root, base or "", wanted):
+        for blob, source in _versions_that_lost(project, ref, wanted):
             content = git.run(root, "cat-file", "blob", blob) or b""
             for item in parse_bytes(source, content).criteria:
                 if item.id and item.id.lower() in wanted:
@@ -82,11 +81,12 @@ def _last_holders(project: Project, ref: str, ids: list[str]) -> dict[str, Crite
     return holders
 
 
-def _versions_that_lost(root: str, base: str, ids: list[str]) -> Iterator[tuple[str, str]]:
+def _versions_that_lost(project: Project, ref: str, ids: list[str]) -> Iterator[tuple[str, str]]:
     """Give the blob and path of each document just before a line with one of the IDs changed."""
     search = ("-i", f"-G@({'|'.join(ids)})", "--diff-filter=MD", "--no-renames", "--no-textconv")
     shape = ("--format=", "--raw", "-z", "--no-abbrev", "--relative", "--no-show-signature")
-    log = git.run(root, "log", *search, *shape, base, "--", ":(icase)*.md", ":(icase)*.feature")
+    base, selection = revisions.merge_base(project.root, ref), Selection.of(project)
+    log = git.run(project.root, "log", *search, *shape, base, "--", *history.ANY_DOCUMENT)
     for blob, source in re.findall(r":\d+ \d+ (\w+) \w+ [MD]\0([^\0]+)", os.fsdecode(log or b"")):
-        if in_criteria_folder(source):
+        if selection.reads(source):
             yield blob, source

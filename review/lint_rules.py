@@ -33,13 +33,13 @@ class Finding(NamedTuple):
 
 
 _TABLE = (
-    Rule("changed", ERROR, "", "The wording is not what was accepted or verified"),
+    Rule("changed", ERROR, "S10", "The wording is not what was accepted or verified"),
     Rule("duplicate-id", ERROR, "W7", "Scenarios share an ID"),
     Rule("unknown-status", ERROR, "S1", "The status is not one of the four"),
     Rule("conflicting-status", ERROR, "S1", "A scenario has two different statuses"),
     Rule("no-evidence", ERROR, "S2", "A verified scenario lacks its date or its commit"),
     Rule("no-steps", ERROR, "E6", "A scenario has no steps"),
-    Rule("deleted", ERROR, "", "An accepted scenario is gone (with `--since`)"),
+    Rule("deleted", ERROR, "S11", "An accepted scenario is gone (with `--since`)"),
     Rule("unreadable", ERROR, "", "A file or folder cannot be read"),
     Rule("missing-root", ERROR, "", "The project's folder is gone"),
     Rule("not-gherkin", ERROR, "", "A `.feature` file has text but no Feature or scenario"),
@@ -53,13 +53,14 @@ _TABLE = (
     Rule("unread-criteria", WARNING, "", "A spec's criteria are in a table"),
     Rule("missing-colon", WARNING, "", "`Scenario` has no colon"),
     Rule("no-criteria", WARNING, "W1", "The project has no scenarios to check"),
+    Rule("unmatched-source", ERROR, "", "A glob in the `sources` setting matches no document"),
     Rule("untracked", WARNING, "W6", "A scenario lacks an ID or a status"),
-    Rule("unsealed", WARNING, "", "An accepted or verified scenario has no `@wording`"),
+    Rule("unsealed", WARNING, "S10", "An accepted or verified scenario has no `@wording`"),
     Rule("id-shape", WARNING, "W6", "An ID is not shaped AREA-THING-NNN"),
     Rule("renamed-id", WARNING, "W8", "A scenario's ID was changed or removed (with `--since`)"),
     Rule("reused-id", WARNING, "W8", "A new scenario has a deleted one's ID (with `--since`)"),
     Rule("bad-date", WARNING, "S2", "`@verified` is not a date, or is in the future"),
-    Rule("unknown-commit", WARNING, "S2", "`@commit` names no commit in this repository"),
+    Rule("unknown-commit", WARNING, "S2", "`@commit` names no commit or tag in this repository"),
     Rule("both-flags", WARNING, "S5", "A scenario has both `@looknow` and `@review`"),
     Rule("unfenced", WARNING, "W5", "A scenario in Markdown is outside a `gherkin` fence"),
     Rule("no-feature", WARNING, "W5", "A scenario has no Feature above it"),
@@ -88,6 +89,12 @@ _TABLE = (
     Rule("several-behaviours", OFF, "W14", "A When follows a Then"),
 )
 RULES = {rule.name: rule for rule in _TABLE}
+_HIDING = ("unreadable", "not-gherkin", "unknown-language", "unclosed-")
+
+
+def hiding(problems: Iterable[Problem]) -> list[Problem]:
+    """Give the problems behind which scenarios may lie unread, so that no gate may pass."""
+    return [problem for problem in problems if problem.rule.startswith(_HIDING)]
 
 
 def levels_of(root: str) -> Levels:

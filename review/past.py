@@ -8,6 +8,7 @@ from ..model.state import AGENT, ARCHITECT, LOOK_NOW, REVIEW, WORDING, Note, rea
 from ..model.text import counted, one_line
 from ..model.wording import Wording
 from ..workspace import history
+from ..workspace.glossary import load_to_read
 from .lookup import Located
 from .transcript import HANG, TEXT, Line
 from .versions import (
@@ -177,7 +178,10 @@ def _event(change: Change) -> Event:
     before, after = change.before, change.after
     status = after.values.get("status", "untracked")
     if not before:
-        return Event(change.when, change.who, f"added as {status}", None, after.wording, ())
+        summary = f"added as {status}"
+        if change.is_cut_off:
+            summary = f"already {status}; this clone is shallow, and has nothing older"
+        return Event(change.when, change.who, summary, None, after.wording, ())
     reworded = before.wording.fingerprint != after.wording.fingerprint
     parts = [f"moved from {change.moved_from}"] if change.moved_from else []
     if reworded:
@@ -200,13 +204,14 @@ def _event(change: Change) -> Event:
 
 
 def history_lines(item: Located) -> list[Line]:
+    glossary, _ = load_to_read(item.project.root)
     lines: list[Line] = []
     for event in history_of(item):
         heading: Line = [(event.when, "warning" if event.when == UNCOMMITTED else "title")]
         lines.append([*heading, (f"  {one_line(event.who)}", QUIET)] if event.who else heading)
         lines.append([("  ", TEXT), HANG, (one_line(event.summary), "accent")])
         if event.wording:
-            diff = word_diff(event.wording_before or event.wording, event.wording)
+            diff = word_diff(event.wording_before or event.wording, event.wording, glossary)
             lines += [[("  ", TEXT), *line] for line in diff]
         lines += [*note_lines(event.retired), []]
     return lines[:-1] or [[("Neither git nor the journal has any history of this item.", QUIET)]]

@@ -66,7 +66,8 @@ def ids_of(placements: list[Placement]) -> set[str]:
 
 
 def check(presentation: Presentation, known: Known) -> Checked:
-    source, errors, remarks = presentation.source, list(presentation.problems), []
+    source = presentation.source
+    errors, remarks = list(presentation.problems), list(presentation.remarks)
     placed: dict[str, int] = {}
     for name, line, *_ in presentation.placements:
         if name.lower() not in known:

@@ -19,7 +19,8 @@ _OUTLINE_PLACEHOLDER = re.compile(r"<[^<>\s][^<>]*>")
 
 
 def term_faults(criterion: Criterion, glossary: Glossary) -> Iterator[Fault]:
-    if not glossary.declared:
+    # In another tool's format, `/users/{id}` is no mistake.
+    if not (glossary.declared and criterion.home.is_tag_line):
         return
     for name in dict.fromkeys(glossary.unresolved("\n".join(marked_texts(criterion)))):
         if name.partition(".")[0] in glossary.terms:
@@ -46,6 +47,7 @@ def uses(catalog: Catalog, glossary: Glossary) -> Counter[str]:
         name.partition(".")[0]
         for criterion in criteria_in(catalog)
         for name in glossary.references("\n".join(marked_texts(criterion)))
+        if criterion.home.is_tag_line or name.partition(".")[0] in glossary.terms
     )
 
 

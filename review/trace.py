@@ -67,7 +67,7 @@ class Trace(NamedTuple):
 
 def trace(catalog: Catalog, cases: Sequence[Case] = (), only: str | None = None) -> Trace:
     """Trace every scenario that has an ID, or the one ID given, even if only tests still use it."""
-    citations = CitationReader().read(catalog)
+    citations = CitationReader().read(catalog, for_results=bool(cases))
     sources = catalog.sources_holding(only) if only else catalog.entries
     criteria = [item for source in sources for item in catalog.document(source).criteria if item.id]
     unknown = sorted(citations.unknown)
@@ -113,7 +113,7 @@ def traced(root: str, criteria: list[Criterion], citations: Citations) -> list[T
 def staleness(each: Traced) -> str:
     commit = each.criterion.values.get("commit")
     if each.stale is None:
-        return f"git has no commit {commit} here to compare with; fetch it, or verify again"
+        return f"git has no commit or tag {commit} here to compare with; fetch it, or verify again"
     return f"{', '.join(each.stale)} changed after it was watched at {commit}"
 
 

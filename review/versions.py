@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import datetime
 from typing import NamedTuple
@@ -36,7 +36,10 @@ class Version(NamedTuple):
 
 
 class Change(NamedTuple):
-    """`act` is known only for the journal's changes, and `moved_from` only for git's."""
+    """`act` is known only for the journal's changes, and `moved_from` only for git's.
+
+    `is_cut_off` marks the oldest commit of a shallow clone, which only seems to add the item.
+    """
 
     time: float
     when: str
@@ -45,6 +48,7 @@ class Change(NamedTuple):
     after: Version
     act: str = ""
     moved_from: str = ""
+    is_cut_off: bool = False
 
     @property
     def added(self) -> tuple[Note, ...]:
@@ -138,7 +142,7 @@ def _unstamped(version: Version) -> tuple[object, ...]:
 def git_changes(item: Located) -> Generator[Change, None, None]:
     """Give what is uncommitted, then what each commit did to the item, newest first."""
     root, now = item.project.root, item.criterion
-    if not git.git_folder(root) or not (commits := history.commits(root, now.source)):
+    if not git.git_folder(root) or not (recent := history.recent_commits(root, now.source)):
         return
     with closing(history.Blobs(root)) as blobs:
         trail = _Trail(item, blobs)
@@ -149,7 +153,7 @@ def git_changes(item: Located) -> Generator[Change, None, None]:
         sources = {now.source, (known or now).source}
         adrift = 0 if known or not now.id else _COMMITS_ADRIFT
         latest = known or now
-        for commit in commits:
+        for commit in _commits(root, recent, sources):
             if adrift:
                 adrift -= 1
                 if stray := trail.elsewhere(latest, commit.edits):
@@ -163,13 +167,31 @@ def git_changes(item: Located) -> Generator[Change, None, None]:
                 if len(olds) > 1 and any(old and _same(old, after) for old in olds):
                     break  # The merge took one side, whose own commits tell the story.
                 before = next(filter(None, olds), None) or trail.elsewhere(after, commit.edits)
-                when = f"commit {commit.name}, {day(commit.time)}"
+                when = f"commit {commit.name[:7]}, {day(commit.time)}"
                 if change := _change(commit.time, when, commit.author, before, after):
-                    yield change
+                    yield change._replace(is_cut_off=commit.is_first and history.is_shallow(root))
                 if not before and not after.id:
                     return
                 latest, adrift = before or after, 0 if before else _COMMITS_ADRIFT
                 sources.add(latest.source)
+                break
+
+
+def _commits(
+    root: str, recent: list[history.Commit], sources: set[str]
+) -> Iterator[history.Commit]:
+    """Give the recent commits, then older ones to `sources`, which grow as moves are found."""
+    yield from recent
+    if len(recent) < history.RECENT_COMMITS:
+        return
+    seen, start, asked = {commit.name for commit in recent}, "HEAD", set[str]()
+    while asked != sources:
+        asked = set(sources)
+        for commit in history.commits_to(root, asked, start):
+            if commit.name not in seen:
+                seen.add(start := commit.name)
+                yield commit
+            if asked != sources:
                 break
 
 

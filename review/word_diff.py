@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple, TypeVar
 
+from ..model.glossary import MARKER, NO_GLOSSARY, Glossary
 from ..model.wording import Wording
 from .transcript import HANG, KEYWORD, TEXT, Line
 
@@ -15,11 +16,13 @@ ADDED, REMOVED, QUIET = "added", "removed", "quiet"
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0dff\u200d\ufe0f"
-_TOKEN = rf"\s+|[{_UNSPACED}]|\d+(?:[.,]\d+)+|(?:(?![{_UNSPACED}])[\w{_MARKS}]|(?<=\w)'(?=\w))+|."
+_WORD = rf"(?:(?![{_UNSPACED}])[\w{_MARKS}]|(?<=\w)'(?=\w))+"
+_TOKEN = rf"\s+|{MARKER}|[{_UNSPACED}]|\d+(?:[.,]\d+)+|{_WORD}|."
 _KEYWORD = r"(?:Given|When|Then|And|But|GIVEN|WHEN|THEN|AND|BUT)(?![A-Za-z]) ?"
 _BRACKETS = {REMOVED: "[-{}-]", ADDED: "{{+{}+}}"}
 _GUTTERS = {REMOVED: "- ", ADDED: "+ ", TEXT: "  "}
 _INDENTS = {"text": "  ", "row": "    ", "fence": "    ", "doc": "    "}
+_KINDS_WITH_TERMS = ("title", "text", "row")
 _EXACT_PAIRS = 40_000
 """The most pairs that one comparison may weigh. Beyond it, rougher and quicker ways are used."""
 _PAIRS_IN_ALL = 2_000_000
@@ -33,10 +36,13 @@ class _Row(NamedTuple):
     text: str
 
 
-def word_diff(old: Wording, new: Wording) -> list[Line]:
-    """Give the whole scenario, a line to a record. Each starts with a gutter and HANG."""
+def word_diff(old: Wording, new: Wording, glossary: Glossary = NO_GLOSSARY) -> list[Line]:
+    """Give the whole scenario, a line to a record. Each starts with a gutter and HANG.
+
+    The markers are what is compared. They are shown as words, unless that would hide a change.
+    """
     old_parts, new_parts = _parts(old), _parts(new)
-    comparison = _Comparison()
+    comparison = _Comparison(glossary)
     lines = list(comparison.rows(old_parts[0], new_parts[0]))
     if old_parts[1] != new_parts[1]:
         lines += comparison.rows(old_parts[1], new_parts[1])
@@ -78,7 +84,8 @@ def _spaced_bar(match: re.Match[str]) -> str:
 class _Comparison:
     """Holds the effort that is left, so that no size of change makes a diff slow."""
 
-    def __init__(self) -> None:
+    def __init__(self, glossary: Glossary) -> None:
+        self.glossary = glossary
         self.effort = _PAIRS_IN_ALL
 
     def rows(self, old: list[_Row], new: list[_Row]) -> Iterator[Line]:
@@ -88,9 +95,17 @@ class _Comparison:
                     pieces = self._words(before, after)
                     yield _line("~ ", QUIET, after.kind, pieces)
                 else:
-                    yield from [_whole(before, REMOVED)] if before else []
-                    yield from [_whole(after, ADDED)] if after else []
-            yield from (_whole(row, TEXT) for row in same)
+                    yield from [self._whole(before, REMOVED)] if before else []
+                    yield from [self._whole(after, ADDED)] if after else []
+            yield from (self._whole(row, TEXT) for row in same)
+
+    def _shown(self, text: str, kind: str) -> str:
+        return self.glossary.expand_known(text) if kind in _KINDS_WITH_TERMS else text
+
+    def _whole(self, row: _Row, role: str) -> Line:
+        text = self._shown(row.text, row.kind)
+        piece = (text, TEXT) if role == TEXT else _marked(text, role)
+        return _line(_GUTTERS[role], role, row.kind, [piece])
 
     def _paired(self, gone: Sequence[_Row], come: Sequence[_Row]) -> list[tuple[_Row | None, ...]]:
         """Set each row beside the one that it most likely became."""
@@ -128,9 +143,12 @@ class _Comparison:
             if kept == " " and (removed or added) and number < len(stretches):
                 removed, added = removed + kept, added + kept  # A phrase reads better whole.
                 continue
+            shown = self._shown(removed, old.kind), self._shown(added, new.kind)
+            if shown[0] != shown[1]:
+                removed, added = shown
             changes = ((removed, REMOVED), (added, ADDED))
             pieces += [_marked(text, role) for text, role in changes if text]
-            pieces += [(kept, TEXT)] if kept else []
+            pieces += [(self._shown(kept, new.kind), TEXT)] if kept else []
             removed = added = ""
         return pieces
 
@@ -210,11 +228,6 @@ def _marked(text: str, role: str) -> tuple[str, str]:
     if not text.isprintable():
         text = "".join(c if c.isprintable() else f"<U+{ord(c):04X}>" for c in text)
     return _BRACKETS[role].format(text), role
-
-
-def _whole(row: _Row, role: str) -> Line:
-    piece = (row.text, TEXT) if role == TEXT else _marked(row.text, role)
-    return _line(_GUTTERS[role], role, row.kind, [piece])
 
 
 def _line(gutter: str, role: str, kind: str, pieces: Line) -> Line:

@@ -13,7 +13,9 @@ from ..parsers.text import decode
 from ..writers.files import describe, read_file
 from . import git, settings
 from .catalog import Catalog
-from .discovery import Signature, is_document, is_settled, signature_of
+from .discovery import Signature, is_settled, signature_of
+from .history import fixed_name
+from .selection import Selection
 
 _CODE = re.compile(
     r"\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|scala|groovy|cs|fs|vb|swift|mm?|c|cc|cpp|cxx|php|"
@@ -67,14 +69,17 @@ class CitationReader:
         self._keys, self._vocabulary = "", Vocabulary(())
         self._files: dict[str, tuple[Signature, _Scanned]] = {}
 
-    def read(self, catalog: Catalog) -> Citations:
-        if (keys := catalog.all_keys()) != self._keys:
+    def read(self, catalog: Catalog, for_results: bool = False) -> Citations:
+        """With no test to read, the vocabulary is brought up to date only `for_results`."""
+        problems: list[str] = []
+        sources = _candidates(catalog, problems)
+        if (sources or for_results) and (keys := catalog.all_keys()) != self._keys:
             self._keys = keys
             ids = {key for key in keys.split("\n") if key and not _DERIVED_KEY.fullmatch(key)}
             if ids != self._vocabulary.ids:
                 self._vocabulary, self._files = Vocabulary(ids), {}
-        found = Citations(self._vocabulary, {}, {}, {}, [])
-        for source in _candidates(catalog, found.problems):
+        found = Citations(self._vocabulary, {}, {}, {}, problems)
+        for source in sources:
             try:
                 scanned = self._scanned(catalog.project.path(source), source)
             except (FileNotFoundError, NotADirectoryError):
@@ -130,7 +135,7 @@ def _chooser(root: str) -> Callable[[str], bool]:
 
 def _candidates(catalog: Catalog, problems: list[str]) -> list[str]:
     project, root = catalog.project, catalog.project.root
-    is_test = _chooser(root)
+    is_test, selection = _chooser(root), Selection.of(project)
     out = settings.load_node(root).get("emit", {}).get("out")
     generated = os.path.relpath(project.path(out), root) if isinstance(out, str) and out else None
     listed = git.run(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
@@ -139,7 +144,7 @@ def _candidates(catalog: Catalog, problems: list[str]) -> list[str]:
         source
         for source in set(filter(is_test, sources))
         if source != generated and source not in catalog.entries
-        if not is_document(project, source)
+        if not selection.reads(source)
     )
 
 
@@ -160,14 +165,13 @@ def _walk(root: str, problems: list[str]) -> Iterator[str]:
 
 def changed_since(root: str, commit: str, sources: list[str]) -> set[str] | None:
     """Give the files whose content is not what it was at a commit, or None if git cannot say."""
-    if not commit or commit.startswith("-"):
+    if (tree := fixed_name(commit)) is None:
         return None
     changed = set()
     for start in range(0, len(sources), 500):
         batch = sources[start : start + 500]
         real = [os.path.relpath(os.path.realpath(os.path.join(root, s)), root) for s in batch]
         inside = [path for path in real if not path.startswith("../")] or ["."]
-        tree = f"{commit}^{{commit}}"
         then = git.run(root, "--literal-pathspecs", "ls-tree", "-z", tree, "--", *inside)
         # Hashing applies git's line-ending rules, and takes no notice of timestamps.
         now = None if then is None else git.text(root, "hash-object", "--", *real)

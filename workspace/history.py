@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from ..model.limits import DOCUMENT_BYTES
 from . import git
+from .selection import SUFFIXES
 
-MOST_COMMITS = 500
+RECENT_COMMITS = 500
+ANY_DOCUMENT = tuple(f":(icase)*{suffix}" for suffix in SUFFIXES)
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--relative")
 
 
@@ -25,22 +27,41 @@ class Commit(NamedTuple):
     name: str
     time: int
     author: str
+    is_first: bool
     edits: list[Edit]
 
 
-def commits(root: str, source: str) -> list[Commit]:
-    """Give the latest commits to any document, children first. A merge has only its own edits."""
+def recent_commits(root: str, source: str) -> list[Commit]:
+    """Give the latest commits to any document."""
+    return _log(root, f"--max-count={RECENT_COMMITS}", "HEAD", "--", *_documents(source))
+
+
+def commits_to(root: str, sources: Iterable[str], start: str) -> list[Commit]:
+    """Give all the commits to some files from `start` back, each with its edits to any document."""
+    sources = sorted(sources)
+    found = _log(root, "--full-diff", start, "--", *(f":(literal){each}" for each in sources))
+    for commit in found:
+        commit.edits[:] = [
+            edit
+            for edit in commit.edits
+            if edit.source in sources or edit.source.lower().endswith(SUFFIXES)
+        ]
+    return found
+
+
+def _log(root: str, *selection: str) -> list[Commit]:
+    """Children come first. A merge has only its own edits."""
     output = git.run(
         root,
-        *("log", *_RAW, "-c", "--root", "--date-order", f"--max-count={MOST_COMMITS}"),
-        *("--no-show-signature", "--no-color", "--encoding=UTF-8", "--format=%H %at %aN"),
-        *("HEAD", "--", *_documents(source)),
+        *("log", *_RAW, "-c", "--root", "--date-order"),
+        *("--no-show-signature", "--no-color", "--encoding=UTF-8", "--format=%H,%P,%at,%aN"),
+        *selection,
     )
     found: list[Commit] = []
     for entry in _entries(output):
         if isinstance(entry, str):
-            name, time, author = entry.split(" ", 2)
-            found.append(Commit(name[:7], int(time or 0), author, []))
+            name, parents, time, author = entry.split(",", 3)
+            found.append(Commit(name, int(time or 0), author, not parents, []))
         else:
             found[-1].edits.append(entry)
     return found
@@ -51,8 +72,12 @@ def uncommitted(root: str, source: str) -> list[Edit]:
     return [entry for entry in _entries(output) if isinstance(entry, Edit)]
 
 
+def is_shallow(root: str) -> bool:
+    return git.text(root, "rev-parse", "--is-shallow-repository") == "true"
+
+
 def _documents(source: str) -> list[str]:
-    return [":(icase)*.md", ":(icase)*.feature", f":(literal){source}"]
+    return [*ANY_DOCUMENT, f":(literal){source}"]
 
 
 def _entries(output: bytes | None) -> Iterator[str | Edit]:
@@ -66,13 +91,18 @@ def _entries(output: bytes | None) -> Iterator[str | Edit]:
             yield field
 
 
-def distance(root: str, commit: str) -> tuple[int, int] | None:
-    """Count the commits that only `commit` has, and that only HEAD has. None if it is unknown."""
+def fixed_name(commit: str) -> str | None:
+    """Spell a `@commit:` for git. A branch moves, so only a hash or a tag says what was watched."""
     if not re.fullmatch(r"\w[\w.+/-]{0,63}", commit, re.ASCII) or ".." in commit:
         return None
-    # A branch moves, so it cannot say what was watched. Only a hash or a tag can.
     name = commit if re.fullmatch(r"[0-9a-fA-F]{4,}", commit) else f"refs/tags/{commit}"
-    counts = git.text(root, "rev-list", "--left-right", "--count", f"{name}^0...HEAD", "--")
+    return f"{name}^{{commit}}"
+
+
+def distance(root: str, commit: str) -> tuple[int, int] | None:
+    """Count the commits that only `commit` has, and that only HEAD has. None if it is unknown."""
+    name = fixed_name(commit)
+    counts = name and git.text(root, "rev-list", "--left-right", "--count", f"{name}...HEAD", "--")
     if not counts:
         return None
     theirs, ours = counts.split()

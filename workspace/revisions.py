@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from ..model.errors import Refusal
 from . import git
+from .history import is_shallow
 
 _ABSENT, _LINK, _SUBMODULE = "000000", "120000", "160000"
 
@@ -27,8 +28,9 @@ def _refuse(root: str, ref: str) -> str:
     if not _is_commit(root, "HEAD"):
         raise Refusal(f"the branch in {root} has no commits; commit once, then compare")
     if not _is_commit(root, ref):
-        raise Refusal(f"git knows no commit {ref!r} in {root}; check the name, or fetch it")
-    if git.text(root, "rev-parse", "--is-shallow-repository") == "true":
+        fetch = "fetch more of this shallow clone" if is_shallow(root) else "fetch it"
+        raise Refusal(f"git knows no commit {ref!r} in {root}; check the name, or {fetch}")
+    if is_shallow(root):
         raise Refusal(f"this clone is too shallow to compare with {ref}; git fetch --unshallow")
     raise Refusal(f"{ref} and HEAD share no history in {root}; name another ref")
 

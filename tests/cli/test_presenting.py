@@ -1,6 +1,7 @@
 import pytest
 
 from support.glossary import with_glossary
+from support.project import scenario
 
 TOUR = "# Grand tour\n<!-- scope: {} -->\n## Pay\n### Tap\n- @fare-tap-001 - Slowly\n{}"
 
@@ -55,3 +56,23 @@ def test_no_break_spaces_are_spaces(project):
     clean = project.json("present", "show")
     project.write("presentations/tour.md", TOUR.format("partial", "").replace(" ", "\xa0"))
     assert project.json("present", "show") == clean
+
+
+def test_a_line_that_nearly_places_is_remarked_on(project):
+    project.write("acceptance/z.md", scenario("@FARE-TAP-001 @status:derived"))
+    project.write(
+        "presentations/z.md", "# Z\n- @FARE-TAP-001 no dash\n- **@FARE-TAP-001**\n@kim hi"
+    )
+    remarks = project.json("present", "check", "z.md")["remarks"]
+    assert [(each["line"], each["rule"]) for each in remarks] == [(n, "not-placed") for n in (2, 3)]
+
+
+def test_gates_do_not_pass_over_scenarios_that_a_comment_has_swallowed(project):
+    with_glossary(project)
+    project.write("presentations/z.md", "# Z\n@FARE-TAP-001")
+    gates = ("present", "check", "z.md"), ("terms", "check")
+    assert [project.run(*gate).code for gate in gates] == [0, 0]
+    project.write("acceptance/z.md", "<!-- oops\n" + scenario("@A-B-001 @status:derived", "{x}"))
+    for gate in gates:
+        result = project.run(*gate)
+        assert result.code == 1 and "could not be checked" in result.err

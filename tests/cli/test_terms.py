@@ -61,3 +61,29 @@ def test_without_a_glossary_braces_are_text(project):
     assert "no glossary" in project.ok("terms", "check", "--strict").out
     project.write("criteria.json", '{\n"terms": "gone.json"}')
     assert "criteria.json:2:" in project.run("terms").err
+
+
+def test_diffs_histories_and_reports_give_the_words(project):
+    with_glossary(project)
+    project.ok("accept", "FARE-TAP-001")
+    project.commit()
+    text = project.read("acceptance/a.md")
+    project.write("acceptance/a.md", text.replace("{pass.lower}", "{pass.lowerPlural}"))
+    for words in ("show FARE-TAP-001", "history FARE-TAP-001", "changes main"):
+        out = project.ok(*words.split()).out
+        assert "the [-travel card-]{+travel cards+} is" in out and "{pass" not in out
+    for words in ("trace", "manifest --out m.json"):
+        assert "A Travel Card pays" in project.ok(*words.split()).out
+    assert "[-{pass.lower}-]" in project.json("show", "FARE-TAP-001")["diff"][-1]
+    project.write("acceptance/a.md", text.replace("{pass.lower}", "travel card"))
+    assert "[-{pass.lower}-]{+travel card+}" in project.ok("changes", "main").out
+
+
+def test_braces_in_another_tools_spec_need_not_be_terms(project):
+    with_glossary(project)
+    step = "**Given** a {pass}, **When** I open /cards/{id}, **Then** I see it"
+    project.write("specs/001-cards/spec.md", f"**Acceptance Scenarios**:\n\n1. {step}\n")
+    project.ok("terms", "check", "--strict")
+    assert project.json("terms")["undefined"] == []
+    out = project.ok("show", "specs/001-cards/spec.md:3").out
+    assert "a Travel Card" in out and "/cards/{id}" in out and "MISSING" not in out

@@ -107,7 +107,7 @@ def test_staleness_follows_content_in_a_subfolder_of_a_repository(project):
     project.commit()
     assert report(app)["faults"]["stale"] == [TAP]
     app.write("acceptance/f.md", scenario(tags + "abc1234"))
-    assert "git has no commit abc1234" in app.ok("trace").out
+    assert "git has no commit or tag abc1234" in app.ok("trace").out
 
 
 def test_a_real_pytest_report_is_matched_through_functions(fares):
@@ -174,3 +174,20 @@ def test_the_detail_pane_shows_tests_and_staleness(project):
             await station.sees("tests/a.py changed after")
 
     asyncio.run(look())
+
+
+@pytest.mark.parametrize(("commit", "stale"), [("HEAD", None), ("main", None), ("v1", [])])
+def test_a_name_that_moves_is_no_evidence(fares, commit, stale):
+    fares.write("acceptance/f.md", scenario(f"@{TAP} @status:verified @commit:{commit}"))
+    fares.write("tests/test_tap.py", f"# {TAP}")
+    fares.commit()
+    fares.git("tag", "v1")
+    assert report(fares)["scenarios"][0]["staleFiles"] == stale
+    assert ("unknown-commit" in fares.run("lint").out) == (stale is None)
+
+
+def test_with_no_tests_the_ids_are_gathered_only_for_results(fares):
+    catalog = Catalog.open(Project("f", str(fares.root)))
+    assert not citations.CitationReader().read(catalog).vocabulary.ids
+    fares.write("r.xml", f'<testsuite><testcase name="{TAP} taps"/></testsuite>')
+    assert report(fares, "--junit", "r.xml")["scenarios"][0]["outcome"] == "passed"

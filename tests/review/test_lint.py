@@ -217,3 +217,30 @@ def test_the_hook_runs_on_criteria_documents(project):
     project.write(FARES, HEAD + item(f"{ID} @status:done"))
     assert re.search(hook["files"], FARES) and not re.search(hook["files"], "docs/a.md")
     assert project.run(*hook["entry"].split()[1:], FARES).code == 1
+
+
+def test_a_mistyped_source_fails_the_gate(project):
+    project.write(FARES, HEAD + item())
+    project.write("stories/a.md", HEAD + item("@FARE-CAP-001 @status:derived"))
+    project.write(SETTINGS, "sources: [storeis/*.md]")
+    assert rules(project) == ["unmatched-source"] and project.run("lint").code == 1
+    project.write(SETTINGS, "sources: [stories/*.md]")
+    assert rules(project) == []
+
+
+def test_an_id_is_reused_from_any_source(project):
+    project.write(SETTINGS, "sources: [stories/*.md]")
+    for content in (item(), ""):
+        project.write("stories/a.md", HEAD + content)
+        project.commit()
+    project.write("stories/a.md", HEAD + item(title="Another", then="a light shows"))
+    assert rules(project, "--since", "main") == ["reused-id"]
+
+
+def test_a_first_id_is_no_renaming(project):
+    spec = "**Acceptance Scenarios**:\n\n1. **Given** a, **When** b, **Then** c <!-- {} -->\n"
+    project.write("specs/001-a/spec.md", spec.format("@status:proposed"))
+    project.commit()
+    project.write("specs/001-a/spec.md", spec.format(f"{ID} @status:derived"))
+    assert project.json("changes", "main")["changes"][0]["id"] == ID[1:]
+    assert rules(project, "--since", "main") == []

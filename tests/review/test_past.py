@@ -165,3 +165,30 @@ def test_an_ordinary_item_starts_no_process(fares, monkeypatch):
     monkeypatch.setattr(subprocess, "Popen", lambda *_, **__: pytest.fail("git was started"))
     report, lines = past_report(item(fares))
     assert not any(report.values()) and not lines
+
+
+def test_history_reaches_past_the_recent_commits_and_through_moves(fares, monkeypatch):
+    fares.ok("accept", ID)
+    fares.commit()
+    accepted = item(fares).criterion.wording
+    reword(fares)
+    fares.commit()
+    fares.git("mv", DOC, moved := "acceptance/tolls.md")
+    fares.commit()
+    for number in range(3):
+        fares.write("notes.md", str(number))
+        fares.commit()
+    lose_journal(fares)
+    expected = [f"moved from {DOC}", "reworded", "derived → accepted", "added as derived"]
+    for recent in (2, 4, 5, 500):
+        monkeypatch.setattr("criteria_review.workspace.history.RECENT_COMMITS", recent)
+        assert summaries(fares, moved) == expected
+        assert past.accepted_wording(item(fares, moved)).wording == accepted
+
+
+def test_a_shallow_clone_does_not_say_who_added_an_item(fares, tmp_path):
+    fares.ok("accept", ID)
+    fares.commit()
+    fares.git("clone", "-q", "--depth", "1", fares.root.as_uri(), tmp_path / "clone")
+    [summary] = summaries(Project(tmp_path / "clone"))
+    assert summary.startswith("already accepted; this clone is shallow")
