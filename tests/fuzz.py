@@ -17,8 +17,9 @@ from pathlib import Path
 
 from criteria_review.model.errors import Refusal
 from criteria_review.model.state import Note
-from criteria_review.writers import restate
+from criteria_review.writers.restate import Target
 from support.fuzz_targets import TARGETS
+from support.restate import restated
 
 PIECES = (
     *(" ", "\t", "a ", "1", "1.", "#", "@", "@a ", "@a:b ", "`", "` ``", "*", "**a", "-", "- "),
@@ -112,8 +113,8 @@ def check_change(rng, target, data, before):
     )
     key = item.id or before.derived_keys()[position]
     twins = before.positions_by_key([key])[key]
-    which = restate.Target(key, None, (twins.index(position), len(twins)), target.shelf)
-    after = target.read(restate.restated(target.source, data, which, lambda *_: state).new_bytes)
+    which = Target(key, None, (twins.index(position), len(twins)), target.shelf)
+    after = target.read(restated(target.source, data, which, lambda *_: state).new_bytes)
     expected = [(each.fingerprint, each.state) for each in before.criteria]
     expected[position] = (item.fingerprint, state)
     assert [(each.fingerprint, each.state) for each in after.criteria] == expected

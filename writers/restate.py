@@ -44,8 +44,6 @@ class Restated(NamedTuple):
 
 
 Change = Callable[[Criterion, Document], State]
-
-
 Request = tuple[Target, Change]
 
 
@@ -138,10 +136,6 @@ def _proved(
     return data, after
 
 
-def restated(source: str, data: bytes, target: Target, change: Change) -> Restated:
-    return restated_all(source, data, [(target, change)])[0]
-
-
 def restate_all(path: str, source: str, requests: list[Request]) -> list[Restated]:
     """Give criteria the states that their changes ask for, in one atomic write."""
     done: list[Restated] = []
@@ -152,7 +146,3 @@ def restate_all(path: str, source: str, requests: list[Request]) -> list[Restate
 
     commit(path, transform)
     return done
-
-
-def restate(path: str, source: str, target: Target, change: Change) -> Restated:
-    return restate_all(path, source, [(target, change)])[0]

@@ -13,9 +13,10 @@ from criteria_review.model.errors import Refusal
 from criteria_review.model.state import Note
 from criteria_review.parsers.documents import parse_bytes
 from criteria_review.workspace.datafiles import parse_json, parse_yaml
-from criteria_review.writers.restate import Target, restated
+from criteria_review.writers.restate import Target
 from support import REPOSITORY
 from support.fuzz_targets import STEPS, TARGETS
+from support.restate import restated
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
 MERGES = "a0: &a0 {x: 1}\n" + "".join(
@@ -159,7 +160,8 @@ def test_a_loose_title_may_have_a_description(title, gap):
 
 
 def test_prose_about_a_scenario_is_no_title():
-    assert not read(f"Scenario (rare): see below\n\nAnother paragraph.\n{STEPS}").criteria
+    [item] = read(f"Scenario (rare): see below\n\nAnother paragraph.\n{STEPS}").criteria
+    assert (item.line, item.is_titled) == (4, False)
 
 
 @pytest.mark.parametrize("opener", ["review dana 2026-03-04: Why?", "intent: to pay"])

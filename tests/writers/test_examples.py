@@ -4,8 +4,9 @@ import pytest
 
 from criteria_review.model.state import Note
 from criteria_review.parsers.documents import parse_bytes
-from criteria_review.writers.restate import Target, restated
+from criteria_review.writers.restate import Target
 from support import CASES
+from support.restate import restated
 
 WHO = "architect 2026-03-04"
 NOTE = f"<!-- review {WHO}: Why?\nSay more. -->\n"

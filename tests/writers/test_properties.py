@@ -8,9 +8,10 @@ from gherkin import Parser
 
 from criteria_review.model.state import STATUSES, Note, State
 from criteria_review.parsers.documents import parse_bytes
-from criteria_review.writers.restate import Target, restated
+from criteria_review.writers.restate import Target
 from support import SAMPLES, needs_samples
 from support.documents import ENCODINGS, awkward_note, generate
+from support.restate import restated
 
 WHO = "architect 2026-03-04"
 BATCHES, BATCH = 4, 40

@@ -5,8 +5,9 @@ import pytest
 from criteria_review.model.errors import Refusal
 from criteria_review.parsers.documents import parse_bytes
 from criteria_review.writers import restate as restate_module
-from criteria_review.writers.restate import Target, restate
+from criteria_review.writers.restate import Target
 from support.project import scenario
+from support.restate import restate
 
 FIRST = scenario("@FARE-PAY-001 @status:derived")
 SECOND = scenario("@FARE-PAY-002 @status:proposed", "A fare is refunded")
