@@ -35,6 +35,13 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def abridged(texts: list[str], most: int, noun: str) -> tuple[str, ...]:
+    """Cut short the context that many criteria repeat, and say so."""
+    if len(texts) <= most:
+        return tuple(texts)
+    return (*texts[:most], f"… and {len(texts) - most} more {noun} in this file")
+
+
 def age(seconds: float) -> str:
     """Give `3 days old`."""
     for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):

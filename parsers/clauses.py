@@ -10,7 +10,10 @@ _EARS = re.compile(
     r"(?<![A-Za-z])(WHEN|IF|WHILE|WHERE|THEN|GIVEN|(?<!THEN )(?<!WHEN )THE(?=\s.{0,80}?SHALL))"
     r"(?![A-Za-z])"
 )
-_PLAIN = re.compile(rf"(?i)(?:^|(?<=[,;] ))(given|when|then)\b|^({_GHERKIN}|if|while|where)\b")
+_PLAIN = re.compile(
+    rf"(?i)(?:^|(?<=[,;] ))(given|when|then)\b|^({_GHERKIN}|if|while|where)\b"
+    r"|(?<=[^.!?] )(?-i:(When|Then|And|But))(?= )"  # Lines that were joined.
+)
 _PHASES = {"given": CONTEXT, "while": CONTEXT, "where": CONTEXT, "when": ACTION, "if": ACTION}
 _PHASES |= {"then": OUTCOME, "the": OUTCOME}
 _PLACEHOLDER = re.compile(r"\[(?!NEEDS CLARIF)[^\[\]]*\](?!\()|\{\{?[^{}]*\}\}?|<[^<>]*>", re.I)

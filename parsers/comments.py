@@ -10,9 +10,8 @@ _REVIEW = re.compile(r"\s*review(?:\s++([^:\n]*+))?:", re.IGNORECASE)
 _INTENT = re.compile(r"\s*intent\s*:", re.IGNORECASE)
 _HASH_REVIEW = re.compile(r"#\s*review\s([^:]*\d{4}-\d\d-\d\d):", re.IGNORECASE)
 _CHARACTER_REFERENCE = re.compile(r"&#(\d{1,7});")
-_STRUCTURE = ("```", "~~~", "Scenario:", "Scenario Outline:")
 _INLINE_NOTE = re.compile(r"\s*note\s+on\s", re.IGNORECASE)
-_TITLE = re.compile(r"[\W\d]{0,12}(?:Scenario|Example)\b")
+TITLE = re.compile(r"[\W\d]{0,12}(?=(?:Scenario|Example)\b)")
 _STEP = re.compile(r"[\W\d]{0,12}(?:Given|When|Then|GIVEN|WHEN|THEN)\b")
 # A note is written with these escaped, so one that holds them has run on into the document.
 _RAW_STRUCTURE = re.compile(r"```|~~~|#{1,6} ")
@@ -43,7 +42,7 @@ def read_comment(lines: list[str], row: int, column: int, stop: int) -> Comment 
         text = line.lstrip(MARGIN)
         if text.startswith("<!--"):
             return None
-        crossed_structure = crossed_structure or text.startswith(_STRUCTURE)
+        crossed_structure = crossed_structure or _is_structure(text)
         end = line.find("-->")
         if end < 0:
             parts.append(_without_margin(line, margin))
@@ -57,26 +56,35 @@ def read_comment(lines: list[str], row: int, column: int, stop: int) -> Comment 
     return None
 
 
-def swallowed_row(lines: list[str], comment: Comment) -> int | None:
-    """Find the scenario inside a note that lost its closer and ran on to a later one.
+def swallowed(lines: list[str], comment: Comment) -> tuple[int, bool] | None:
+    """Find a scenario inside a note: its row, and whether the note has surely lost its closer.
 
-    A note may quote a scenario, so it takes a further sign: the document's own fence, heading
-    or status inside the note, or nothing below the note that it could be about.
+    A note typed by hand may quote a scenario, so being sure takes a further sign: the document's
+    own fence, heading or status inside the note, or nothing below the note that it could be about.
     """
     if not _is_ours(comment.text):
         return None
     first, last = comment.span.row + 1, comment.span.end_row
     texts = [line.lstrip(MARGIN) for line in lines[first : last + 1]]
-    title = next((number for number, text in enumerate(texts) if _TITLE.match(text)), None)
-    if title is None or not any(map(_STEP.match, texts[title + 1 :])):
+    title = quoted_title(texts)
+    if title is None:
         return None
     has_status = title > 0 and texts[title - 1][:1] == "@" and "@status:" in texts[title - 1]
     following = (lines[row].strip(MARGIN) for row in range(last + 1, len(lines)))
     below = next(filter(None, following), "")
     has_subject = _INLINE_NOTE.match(comment.text) or _SCENARIO_PART.match(below)
-    if has_status or any(map(_RAW_STRUCTURE.match, texts)):
-        return first + title
-    return None if has_subject or _STEP.match(below) else first + title
+    has_structure = has_status or any(map(_RAW_STRUCTURE.match, texts))
+    return first + title, has_structure or not (has_subject or _STEP.match(below))
+
+
+def quoted_title(texts: list[str]) -> int | None:
+    """Give the position of the first title among these lines, if steps follow it."""
+    title = next((number for number, text in enumerate(texts) if TITLE.match(text)), None)
+    return title if title is not None and any(map(_STEP.match, texts[title + 1 :])) else None
+
+
+def _is_structure(text: str) -> bool:
+    return text.startswith(("```", "~~~")) or bool(TITLE.match(text) or _STEP.match(text))
 
 
 def _is_ours(comment: str) -> bool:

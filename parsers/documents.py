@@ -7,7 +7,7 @@ from ..model.limits import DOCUMENT_BYTES
 from ..model.state import STATUSES, tag_name
 from . import markdown
 from .gherkin import parse_feature
-from .gherkin_markdown import parse_markdown
+from .gherkin_markdown import may_hold_more, parse_markdown
 from .text import decode
 
 
@@ -31,17 +31,18 @@ def parse_lines(source: str, lines: list[str], shelf: str = SCENARIOS) -> Docume
     if shelf == CHECKS:
         from .checks import parse_checks
 
-        return parse_checks(source, lines)
+        return _unless_scenarios(parse_checks(source, lines), lines)
     if source.lower().endswith(".feature"):
         document = parse_feature(source, lines)
         problems = list(document.problems)
     else:
         layout = markdown.scan(source, lines)
-        document = parse_markdown(source, lines, layout)
-        if not (document.criteria and in_criteria_folder(source)) or may_hold_specs(source):
+        document, extents = parse_markdown(source, lines, layout)
+        is_ours = document.criteria and in_criteria_folder(source) and not may_hold_specs(source)
+        if not is_ours or may_hold_more(layout, extents):
             from .specs import with_specs
 
-            document = with_specs(lines, layout, document)
+            document, _ = with_specs(lines, layout, document, extents)
         problems = [*layout.problems, *document.problems]
     for item in document.criteria:
         status = item.status
@@ -54,6 +55,18 @@ def parse_lines(source: str, lines: list[str], shelf: str = SCENARIOS) -> Docume
     if not document.criteria and any("\0" in line for line in lines):
         return unreadable(source, "this is not a text file; save it as UTF-8")
     return document._replace(problems=tuple(sorted(problems)))
+
+
+def _unless_scenarios(checks: Document, lines: list[str]) -> Document:
+    """In our own folders, a list without boxes that the Scenarios queue has is no checklist."""
+    if not (checks.criteria and in_criteria_folder(checks.source)):
+        return checks
+    if any(item.check and item.check.mark for item in checks.criteria):
+        return checks
+    from .specs import rows_read
+
+    is_read = rows_read(checks.source, lines).issuperset(item.line - 1 for item in checks.criteria)
+    return Document(checks.source) if is_read else checks
 
 
 def _has_rival_statuses(item: Criterion) -> bool:

@@ -11,7 +11,7 @@ from .comments import Comment, intent_in, read_hash_note
 from .dialects import ENGLISH, EXAMPLES, SCENARIO
 from .gherkin_builder import STRICT, Block, Builder
 from .gherkin_lines import holds_status, read_tag_line, undress
-from .gherkin_titles import header_without_colon
+from .gherkin_titles import mistyped_header
 from .markdown import TooDeep, indent_of, take_comments
 
 _LANGUAGE = re.compile(r"#\s*language\s*:\s*([\w-]+)\s*$", re.IGNORECASE)
@@ -201,12 +201,13 @@ class Scanner:
 
     def _mistyped(self, row: int, stop: int, text: str) -> tuple[str, str, str] | None:
         """Read `Scenario title` above steps as a title, or they would join the scenario before."""
-        block, header = self.builder.block, header_without_colon(text)
+        block, header = self.builder.block, mistyped_header(text)
         if header is None or not self._phase_of(self._next_text(row, stop)):
             return None
         if block and (not block.steps or indent_of(self.lines[row]) > self._title_indent(block)):
             return None
-        remedy = f"Gherkin does not see this title; put a colon after `{header[1]}`"
+        keyword = "Scenario Outline" if header[1].endswith("Outline") else "Scenario"
+        remedy = f"Gherkin does not see this title; start it with `{keyword}:`"
         self.builder.report(row, "missing-colon", remedy)
         return header
 

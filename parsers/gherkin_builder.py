@@ -1,9 +1,13 @@
 """Assembles scenarios from the lines that the Gherkin scanners recognise."""
 
+from typing import NamedTuple
+
 from ..model.criterion import Criterion, Examples, Home, Setting, Span, Step
 from ..model.errors import Problem
 from ..model.state import Note, State, read_tags
+from ..model.text import abridged
 from ..model.wording import Wording, without_markup
+from .code_spans import without_comments
 from .comments import Comment, intent_in, note_in
 from .dialects import BACKGROUND, EXAMPLES, FEATURE, RULE
 from .gherkin_lines import Tag, holds_status, is_rule_row, read_cells, read_doc_string
@@ -11,6 +15,14 @@ from .gherkin_titles import says_more_than_its_kind
 
 # How a title is written: as Gherkin proper, as a bare line of prose, or as a heading or in bold.
 STRICT, BARE, MARKED = "strict", "bare", "marked"
+_DESCRIPTION_LINES = 200
+
+
+class Extent(NamedTuple):
+    """The rows from a scenario's title to its end, and whether Gherkin would miss that title."""
+
+    rows: range
+    loosely_titled: bool
 
 
 class Preamble:
@@ -39,10 +51,10 @@ class Block:
 
     def __init__(self, kind: str, keyword: str, title: str, row: int, form: str) -> None:
         self.kind, self.keyword, self.title, self.row, self.form = kind, keyword, title, row, form
-        self.last_row = self.note_row = row
+        self.first_row = self.last_row = self.note_row = row
         self.level = 0
         self.heading = ""
-        self.counts_without_steps = False
+        self.counts_without_steps = self.loosely_titled = False
         self.preamble = Preamble()
         self.description: list[str] = []
         self.steps: list[Step] = []
@@ -155,6 +167,7 @@ class Builder:
         self.source = source
         self.is_feature_file = is_feature_file
         self.criteria: list[Criterion] = []
+        self.extents: list[Extent] = []
         self.problems: list[Problem] = []
         self.block: Block | None = None
         self.pending = Preamble()
@@ -243,7 +256,9 @@ class Builder:
                 if earlier and self.criteria and self.criteria[-1].line > earlier[-1].row:
                     earlier.clear()  # A new Background starts a new group of scenarios.
                 earlier.append(block)
-                self._setting = None
+            elif block.form == STRICT:
+                self._descriptions[self._scope] += block.lead + block.description
+            self._setting = None
         elif _is_scenario(block):
             self._emit(block)
         else:
@@ -289,6 +304,7 @@ class Builder:
         elif above:
             above.preamble.absorb(self.pending)
             self.pending = above.preamble
+            block.first_row = above.row
             block.description += above.description
             block.lead += [above.title] * (above.title != block.title) + above.lead + above.body
         block.preamble, self.pending = self.pending, Preamble()
@@ -299,7 +315,8 @@ class Builder:
         if self._setting is None:
             blocks = self._backgrounds[FEATURE] + self._backgrounds[RULE]
             steps = tuple(step for block in blocks for step in block.steps)
-            description = (*self._descriptions[FEATURE], *self._descriptions[RULE])
+            description = abridged(self._descriptions[FEATURE], _DESCRIPTION_LINES, "lines")
+            description += abridged(self._descriptions[RULE], _DESCRIPTION_LINES, "lines")
             description += tuple(text for block in blocks for text in block.description)
             setting = Setting(self.feature, self._rule, description, steps)
             lines = tuple(line for block in blocks for line in block.lead + block.body)
@@ -315,7 +332,13 @@ class Builder:
             note_row = max(note_row, note_spans[-1].end_row + 1)
         style = "feature" if self.is_feature_file else "marked" if block.form == MARKED else "bare"
         setting, background = self._setting_in_force()
+        if block.aside:  # No part of the scenario, but whoever accepts it should see it.
+            words = [without_comments(line).strip() for line in block.aside]
+            after = abridged(words, _DESCRIPTION_LINES, "lines")
+            setting = setting._replace(description=setting.description + after)
         body = (*block.lead, *block.body)
+        rows = range(block.first_row, block.last_row + 1)
+        self.extents.append(Extent(rows, block.loosely_titled))
         self.criteria.append(
             Criterion(
                 self.source,

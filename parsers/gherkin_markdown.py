@@ -6,23 +6,39 @@ from ..model.criterion import ACTION, CONTEXT, OUTCOME, Document
 from .comments import Comment
 from .dialects import BACKGROUND, EXAMPLES, FEATURE, OUTLINE, RULE, SCENARIO
 from .gherkin import Scanner
-from .gherkin_builder import BARE, MARKED, Block
+from .gherkin_builder import BARE, MARKED, Block, Extent
 from .gherkin_lines import Dressed, undress
 from .gherkin_titles import Header, loose_header
 from .markdown import GHERKIN_LANGUAGES, PLAIN_LANGUAGES, Fence, Layout, indent_of
 
+CRITERION_SIGN = re.compile(r"(?i)then\b|shall\b")
 _THEMATIC_BREAK = re.compile(r"([-*_=])(?:[ \t]*\1){2,}")
-_STEP_FENCES = GHERKIN_LANGUAGES | PLAIN_LANGUAGES
+STEP_FENCES = GHERKIN_LANGUAGES | PLAIN_LANGUAGES
 _TICK_BOX = re.compile(r"\S+\s+\[.\]\s")
+_FIELD = re.compile(r"[^\d:]{1,30}: .|(?i:(?:test )?steps|gherkin):?$")
 _LONGEST_DESCRIPTION = 20
 # In prose these usually introduce an explanation, so they count only with steps or a heading.
 _COMMON_WORDS = ("example", "ability", "business need")
 
 
-def parse_markdown(source: str, file_lines: list[str], layout: Layout) -> Document:
+def parse_markdown(
+    source: str, file_lines: list[str], layout: Layout
+) -> tuple[Document, list[Extent]]:
     scanner = MarkdownScanner(source, file_lines, list(layout.lines), is_feature_file=False)
     scanner.read(layout)
-    return scanner.finish()
+    return scanner.finish(), scanner.builder.extents
+
+
+def may_hold_more(layout: Layout, extents: list[Extent]) -> bool:
+    """Say whether any text outside the sure scenarios looks like part of a criterion."""
+    signs = {
+        row
+        for row in layout.blocks
+        if isinstance(row, int) and CRITERION_SIGN.search(layout.lines[row])
+    }
+    if signs:
+        signs.difference_update(*(each.rows for each in extents if not each.loosely_titled))
+    return bool(signs)
 
 
 class MarkdownScanner(Scanner):
@@ -121,7 +137,7 @@ class MarkdownScanner(Scanner):
             builder.heading = builder.heading if kind not in (FEATURE, RULE) else dressed.text
         opened = builder.open(row, self.lines[row], header, MARKED if dressed.marked else BARE)
         if opened:
-            opened.level = dressed.level
+            opened.level, opened.loosely_titled = dressed.level, is_loose
             named_outright = self.dialect.is_exact_header(keyword) and not common
             opened.counts_without_steps = bool(dressed.level) and named_outright
             opened.counts_without_steps &= not is_loose
@@ -148,9 +164,24 @@ class MarkdownScanner(Scanner):
         # Inside a scenario that has yet to reach its Then, a line such as `**Steps**` is a label.
         if block and is_inside and not (block.steps and block.steps[-1].phase == OUTCOME):
             return None
-        if stands_out and text and self._steps_follow(row):
+        last = self._introduction_end(row) if dressed.level > 1 else row
+        if stands_out and text and self._steps_follow(last):
             return SCENARIO, "Scenario", text.removesuffix(":")
         return None
+
+    def _introduction_end(self, row: int) -> int:
+        """Give the last row of the sentences and fields (`**Priority:** high`) below a heading."""
+        last = row
+        for later in range(row + 1, min(row + _LONGEST_DESCRIPTION, len(self.lines))):
+            if not (text := self.lines[later].strip()):
+                continue
+            below = undress(text)
+            is_words = _FIELD.match(below.text) if below.marked else text[0].isalpha()
+            is_title = below.level or self.dialect.header(below.text) or loose_header(below.text)
+            if is_title or not is_words or self._is_step(below.text):
+                break
+            last = later
+        return last
 
     def _description_end(self, row: int) -> int:
         """Give the last row of the plain words that stand right below a title, or indented."""
@@ -171,7 +202,7 @@ class MarkdownScanner(Scanner):
         phases: list[str] = []
         for text in self._following(row, len(self.lines)):
             if not phases and text.startswith(("```", "~~~", "@", "`@")):
-                if "@" not in text[:2] and text.strip("`~ ").lower() not in _STEP_FENCES:
+                if "@" not in text[:2] and text.strip("`~ ").lower() not in STEP_FENCES:
                     return False
                 continue
             dressed = undress(text)

@@ -16,6 +16,7 @@ _LOOSE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _NUMBER = re.compile(r" #?[0-9][0-9.]*$")
+_MISSPELT = re.compile(r"(S[ce]{1,3}n{1,2}[aei]?r{1,2}[io]{1,2}s?(?: Outline)?):")
 _WITHOUT_COLON = re.compile(r"(Scenario(?: Outline)?)(?:\s|$)")
 
 
@@ -36,6 +37,7 @@ def says_more_than_its_kind(keyword: str) -> bool:
     return not (ENGLISH.is_exact_header(word) or is_header_somewhere(word))
 
 
-def header_without_colon(text: str) -> Header | None:
-    match = _WITHOUT_COLON.match(text)
+def mistyped_header(text: str) -> Header | None:
+    """Read `Scenario title` or `Senario: title`."""
+    match = _WITHOUT_COLON.match(text) or _MISSPELT.match(text)
     return (SCENARIO, match[1], text[match.end() :].lstrip(" -–—;")) if match else None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..model.errors import Problem, Refusal
 from ..model.limits import NESTING
-from .comments import Comment, read_comment, swallowed_row
+from .comments import Comment, read_comment, swallowed
 
 _FENCE = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(`{3,}+(?![^`]*`)|~{3,}+)(.*)")
 _QUOTE = re.compile(r"\s*+>")
@@ -157,9 +157,13 @@ def take_comments(
             problems.append(Problem(source, row + 1, "unclosed-comment", remedy))
             return row + 1
         found.append(comment)
-        if comment.span.end_row > row and (hidden := swallowed_row(file_lines, comment)):
-            remedy = f"this note hides the scenario at line {hidden + 1}; end it above with -->"
-            problems.append(Problem(source, row + 1, "unclosed-comment", remedy))
+        if comment.span.end_row > row and (hidden := swallowed(file_lines, comment)):
+            remedy = f"this note hides the scenario at line {hidden[0] + 1}; end it above with -->"
+            if hidden[1]:
+                problems.append(Problem(source, row + 1, "unclosed-comment", remedy))
+            else:
+                remedy += ", unless it only quotes one"
+                problems.append(Problem(source, row + 1, "unread-criteria", remedy))
         for inner in range(row, comment.span.end_row):
             lines[inner] = ""
         row, column = comment.span.end_row, comment.span.end_column

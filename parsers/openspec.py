@@ -13,6 +13,7 @@ from .spec_outline import Section, paragraphs
 
 _REQUIREMENT = re.compile(r"(?i)requirement\s*[:：]\s*")
 _SCENARIO = re.compile(r"(?i)scenario\s*[:：]\s*")
+_STEP = re.compile(r"\*\*|(?:GIVEN|WHEN|THEN|AND|BUT|Given|When|Then|And|But)\b")
 _COMMENT = re.compile(r"<!--.{0,2000}?-->")
 
 
@@ -32,12 +33,13 @@ def looks_like_openspec(sections: list[Section]) -> bool:
 
 def criteria_in(
     source: str, layout: Layout, sections: list[Section], states: InlineStates
-) -> list[Criterion]:
+) -> tuple[list[Criterion], set[int]]:
+    """Give the scenarios, and the rows that they take up."""
     capability = source.rpartition("/")[0].rpartition("/")[2] or None
     settings: dict[int, Setting] = {}
     rows = [section.row for section in sections]
     ends = {row: following - 1 for row, following in pairwise([*rows, len(layout.lines)])}
-    criteria = []
+    criteria, taken = [], set()
     for section in _with_subsections(sections):
         requirement = section.parent
         if requirement is None:
@@ -51,6 +53,7 @@ def criteria_in(
             _SCENARIO.sub("", section.title, 1) if _SCENARIO.match(section.title) else section.title
         )
         description, steps = _content(layout, section)
+        taken.update([section.row], section.rows, *(range(*f[:2]) for f in section.fences))
         if all(is_unfilled(_COMMENT.sub("", text)) for text in (title, *(s.text for s in steps))):
             continue
         criteria.append(
@@ -66,7 +69,7 @@ def criteria_in(
                 steps=tuple(steps),
             )
         )
-    return criteria
+    return criteria, taken
 
 
 def _with_subsections(sections: list[Section]) -> list[Section]:
@@ -99,7 +102,7 @@ def _content(layout: Layout, section: Section) -> tuple[list[str], list[Step]]:
     ]
     for row in (row for row in section.rows if row not in listed):
         text = without_state(layout.lines[row]).strip()
-        parts += [(row, text.startswith("**") and not items, text)] * bool(text.strip("-*_"))
+        parts += [(row, bool(_STEP.match(text)) and not items, text)] * bool(text.strip("-*_"))
     for fence in section.fences:
         parts += [(row, False, layout.lines[row]) for row in range(fence.row + 1, fence.end_row)]
     description: list[str] = []

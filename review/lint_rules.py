@@ -50,7 +50,7 @@ _TABLE = (
     Rule("stray-steps", ERROR, "", "Steps belong to no scenario"),
     Rule("stray-tags", ERROR, "", "A status belongs to no scenario"),
     Rule("stray-note", WARNING, "", "A note belongs to no scenario"),
-    Rule("unread-criteria", WARNING, "", "A spec's criteria are in a table"),
+    Rule("unread-criteria", WARNING, "", "What looks like criteria is not read"),
     Rule("missing-colon", WARNING, "", "`Scenario` has no colon"),
     Rule("no-criteria", WARNING, "W1", "The project has no scenarios to check"),
     Rule("unmatched-source", ERROR, "", "A glob in the `sources` setting matches no document"),

@@ -7,19 +7,21 @@ from ..model.errors import Refusal
 from ..model.state import Note, State
 from ..model.wording import digest
 from ..parsers.code_spans import leaves_comment_open
+from ..parsers.comments import MARGIN
 from ..parsers.inline import BELOW, REFERENCE, are_ours, state_comment
+from ..parsers.markdown import BULLET
 from ..parsers.text import Text
 from .edits import Delete, Edit, Insert, Splice, margin_of
 from .notes import escape, note_edits
 
-_BULLET = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
+_LEAD = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
 
 
 def edits_for(text: Text, lines: list[str], criterion: Criterion, wanted: State) -> list[Edit]:
     tags = [_tag(tag, text) for tag in wanted.tags]
     needs_name = wanted.notes or (tags and not are_ours(tags))
     reference = _reference(lines, criterion) if needs_name else ""
-    bullet = _BULLET.match(lines[criterion.line - 1])
+    bullet = _LEAD.match(lines[criterion.line - 1])
     margin = re.sub(r"[^\s>]", " ", bullet[0]) if bullet else ""
 
     def render(note: Note) -> list[str]:
@@ -28,8 +30,14 @@ def edits_for(text: Text, lines: list[str], criterion: Criterion, wanted: State)
 
     tags += [REFERENCE + reference] if reference else []
     comment = f"<!-- {' '.join(tags)} -->" if tags else ""
+    if _is_table_row(lines[criterion.line - 1]):
+        comment = comment.replace("|", "&#124;")
     notes = note_edits(lines, criterion, wanted.notes, render)
     return [*_comment_edits(lines, criterion, comment), *notes]
+
+
+def _is_table_row(line: str) -> bool:
+    return "|" in line and not BULLET.match(line.lstrip(MARGIN))
 
 
 def _tag(tag: str, text: Text) -> str:
@@ -72,6 +80,8 @@ def _comment_edits(lines: list[str], criterion: Criterion, comment: str) -> list
     line = lines[home.tag_row]
     end = len(line.rstrip(" \t"))
     end -= (len(line) - len(line.rstrip("\\"))) % 2
+    if _is_table_row(lines[criterion.line - 1]) and re.search(r"(?<!\\)\|$", line[:end]):
+        end = len(line[: end - 1].rstrip(" \t"))  # Inside the last cell.
     if leaves_comment_open(" ".join(lines[criterion.line - 1 : home.tag_row + 1])):
         raise Refusal(f"{criterion.place}: this item opens a comment; end it with --> first")
     return [Splice(home.tag_row, end, end, " " + comment)]

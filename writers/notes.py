@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from ..model.criterion import Criterion
 from ..model.state import Note
+from ..parsers.comments import MARGIN, TITLE, quoted_title
 from ..parsers.text import Text
-from .edits import Edit, Insert, erase
+from .edits import Edit, Insert, erase, margin_of
 
 _UNSAFE = re.compile(
     r"""(?<=--)>|(?<=--!)>          # would close the comment
@@ -47,9 +48,19 @@ def signature(note: Note, text: Text) -> str:
 
 def html_lines(opener: str, note: Note, text: Text, margin: str) -> list[str]:
     lines = escape(note.text, text)
+    if quoted_title([line.lstrip(MARGIN) for line in lines[1:]]) is not None:
+        lines[1:] = map(_without_title, lines[1:])
     lines[0] = f"<!-- {opener}{signature(note, text)}: {lines[0]}"
     lines[-1] += " -->"
     return [margin + line if line else margin.rstrip() for line in lines]
+
+
+def _without_title(line: str) -> str:
+    """Keep a scenario that a note quotes from looking like one that it has swallowed."""
+    match = TITLE.match(line, len(margin_of(line)))
+    if not match:
+        return line
+    return line[: match.end()] + _reference(line[match.end()]) + line[match.end() + 1 :]
 
 
 def hash_lines(note: Note, text: Text, margin: str) -> list[str]:
