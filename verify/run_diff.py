@@ -38,7 +38,12 @@ def diff_hash(root: str, base: str) -> str:
     digest, quiet = hashlib.sha256(), subprocess.DEVNULL
     try:
         with subprocess.Popen(
-            command, cwd=root, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet
+            command,
+            cwd=root,
+            env=git.environment(root),
+            stdin=quiet,
+            stdout=subprocess.PIPE,
+            stderr=quiet,
         ) as process:
             while process.stdout and (chunk := process.stdout.read(1 << 16)):
                 digest.update(chunk)

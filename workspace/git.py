@@ -2,6 +2,14 @@
 
 import os
 
+_SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+def environment(root: str) -> dict[str, str]:
+    """A hook's variables name the repository that is committing, and take any folder as its top."""
+    dropped = _SET_FOR_HOOKS if git_folder(root) else ()
+    return {name: value for name, value in os.environ.items() if name not in dropped}
+
 
 def run(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """Give a command's output, or None if it failed or git is not installed."""
@@ -10,7 +18,9 @@ def run(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
     # Without the lock option `git status` would contend with an agent's commit.
     command = ["git", "--no-optional-locks", "-c", "core.quotePath=false", *arguments]
     try:
-        done = subprocess.run(command, cwd=root, input=stdin, capture_output=True)
+        done = subprocess.run(
+            command, cwd=root, env=environment(root), input=stdin, capture_output=True
+        )
     except (OSError, ValueError):
         return None
     return done.stdout if done.returncode == 0 else None
@@ -23,6 +33,15 @@ def text(root: str, *arguments: str) -> str | None:
 
 def short_head(root: str) -> str | None:
     return text(root, "rev-parse", "--short", "HEAD")
+
+
+def pinned(root: str, name: str) -> str:
+    """Give the hash behind a name that moves, such as HEAD or a branch, or else the name."""
+    if name.startswith("-"):
+        return name
+    full = text(root, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", name)
+    moves = full and not full.startswith("refs/tags/")
+    return (moves and text(root, "rev-parse", "--short", name)) or name
 
 
 def is_dirty(root: str) -> bool:

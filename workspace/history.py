@@ -120,7 +120,7 @@ class Blobs:
             self._process = Popen(
                 ["git", "--no-optional-locks", "cat-file", "--batch"],
                 cwd=root,
-                env={**os.environ, "GIT_NO_LAZY_FETCH": "1"},
+                env={**git.environment(root), "GIT_NO_LAZY_FETCH": "1"},
                 stdin=PIPE,
                 stdout=PIPE,
                 stderr=DEVNULL,

@@ -155,3 +155,13 @@ def test_the_queue_since_a_ref(branch):
     report = branch.json("queue")
     assert (report["total"], len(report["items"])) == (2, 1)
     assert branch.json("queue", "--since", "")["total"] == 3
+
+
+def test_a_project_in_a_subfolder_reads_the_same_inside_a_git_hook(project, monkeypatch):
+    shop = Project(project.root / "shop")
+    shop.write("criteria.json", "{}")
+    shop.write(A, ONE + TWO)
+    project.commit()
+    shop.write(A, ONE.replace("one happens", "one fails") + TWO)
+    monkeypatch.setenv("GIT_DIR", str(project.root / ".git"))
+    assert kinds(shop) == [("One", "reworded")]
