@@ -54,7 +54,7 @@ def verify(note: Note | None = None, commit: str | None = None) -> Act:
 
     @cache
     def stamp(project: Project) -> dict[str, str]:
-        watched = commit or git.short_head(project.root)
+        watched = git.pinned(project.root, commit) if commit else git.short_head(project.root)
         if watched is None:
             raise Refusal(f"{project.root} has no commit to verify against; name one with --commit")
         return {"status": VERIFIED, "verified": today(), "commit": watched}

@@ -137,3 +137,11 @@ def test_a_note_may_quote_a_whole_scenario(fares):
     for note in (text, text.replace("```gherkin\n", "").replace("\n```", "")):
         assert fares.json("note", "FARE-TAP-001", "--message", note)["notes"][-1]["text"] == note
     assert (fares.json("queue")["total"], fares.json("queue")["problems"]) == (1, [])
+
+
+@pytest.mark.parametrize(("name", "moves"), [("HEAD", True), ("main", True), ("v1.0", False)])
+def test_a_name_that_moves_is_stamped_as_its_hash(fares, name, moves):
+    commit = fares.commit()
+    fares.git("tag", "v1.0")
+    stamped = fares.json("verify", "FARE-TAP-001", "--commit", name)["commit"]
+    assert stamped == (commit if moves else name)
