@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..model.criterion import Criterion
+from ..model.glossary import NO_GLOSSARY, Glossary
 from ..model.wording import Wording
 from ..review.lookup import Located
 from ..review.transcript import Line
@@ -29,18 +31,19 @@ def has_background(criterion: Criterion) -> bool:
     return criterion.changed or bool(criterion.flags) or "commit" in criterion.values
 
 
-def background_of(item: Located) -> Background | None:
+def background_of(item: Located, glossary: Glossary = NO_GLOSSARY) -> Background | None:
     from ..review import past
 
     criterion, above = item.criterion, []
+    since = partial(_differences, criterion, glossary)
     if criterion.changed:
         was = past.accepted_wording(item)
         when = f" ({was.when})" if was else "; those words are in neither git nor the journal"
         above += [[(f"Reworded since it was {criterion.status}", "bad"), (when, "quiet")]]
-        above += [*(_differences(was.wording, criterion) if was else ()), []]
+        above += [*(since(was.wording) if was else ()), []]
     if request := past.request_of(item):
         above += [[("You asked", "section")], *list(criterion_text.discussion(request.notes))[1:]]
-        differences = list(_differences(request.wording, criterion)) if request.wording else None
+        differences = list(since(request.wording)) if request.wording else None
         if differences is not None:
             verdict = "Changed since" if differences else "The wording has not changed since"
             above += [[(verdict, "section" if differences else "warning")], *differences]
@@ -49,10 +52,10 @@ def background_of(item: Located) -> Background | None:
     return Background(above, evidence) if above or evidence else None
 
 
-def _differences(old: Wording, criterion: Criterion) -> Iterator[Line]:
+def _differences(criterion: Criterion, glossary: Glossary, old: Wording) -> Iterator[Line]:
     from ..review.word_diff import word_diff
 
-    return (line for line in word_diff(old, criterion.wording) if line[0][0].strip())
+    return (line for line in word_diff(old, criterion.wording, glossary) if line[0][0].strip())
 
 
 def findings(item: Located, levels: dict[str, str]) -> Iterator[Line]:

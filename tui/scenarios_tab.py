@@ -105,11 +105,11 @@ class ScenariosTab(CriteriaTab):
         return [*super().view_choices(), *self.subsets.choices(), *self.watching.choices()]
 
     def describe_item(self, item: Located, listed: Listed) -> Detail:
-        criterion, background = item.criterion, None
+        criterion, background, glossary = item.criterion, None, self.terms.of(item.project)
         if scenario_detail.has_background(criterion):
             subject = item.path, item.key, criterion.wording, criterion.state
             background = self._slow.get(
-                "past", subject, partial(scenario_detail.background_of, item)
+                "past", subject, partial(scenario_detail.background_of, item, glossary)
             )
         catalog = next((c for c in self.catalogs if c.project.root == item.project.root), None)
         tests = None
@@ -117,7 +117,7 @@ class ScenariosTab(CriteriaTab):
             find = partial(self._citing.lines, catalog, criterion)
             tests = self._slow.get("tests", (item.path, item.key, criterion.state), find)
         levels = self._levels.get(item.project.root)
-        shown = self.terms.of(item.project).shown(criterion)
+        shown = glossary.shown(criterion)
         lines = [
             *criterion_text.opening(shown),
             [],

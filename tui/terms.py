@@ -5,12 +5,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ..model.errors import Refusal
-from ..model.glossary import Glossary
+from ..model.glossary import NO_GLOSSARY, Glossary
 from ..review.listing import Listed
 from ..workspace import glossary
 from ..workspace.registry import Project
-
-_NONE = Glossary()
 
 
 class Terms:
@@ -28,8 +26,8 @@ class Terms:
                     self.folders += map(os.path.dirname, (path, os.path.realpath(path)))
 
     def of(self, project: Project) -> Glossary:
-        return self.by_root.get(project.root, _NONE)
+        return self.by_root.get(project.root, NO_GLOSSARY)
 
     def title_of(self, listed: Listed) -> str:
         title = listed.row.title
-        return title if listed.problem else self.of(listed.project).expand(title)
+        return title if listed.problem else self.of(listed.project).expand_known(title)

@@ -21,3 +21,11 @@ async def test_terms_are_read_searched_and_followed(project):
         await station.until(lambda: "@status:accepted" in project.read("acceptance/a.md"))
     item = project.json("show", "FARE-TAP-001")
     assert item["title"] == "A {pass} pays" and not item["changed"]
+
+
+async def test_the_word_diff_is_read_with_its_terms(project):
+    with_glossary(project, "the {pass.lower} is charged")
+    project.ok("accept", "FARE-TAP-001")
+    project.write("acceptance/a.md", project.read("acceptance/a.md").replace("charged", "spared"))
+    async with opened(project) as station:
+        await station.sees("the travel card is [-charged-]")
