@@ -17,16 +17,17 @@ def end_session(leader: int) -> None:
     for number in (signal.SIGTERM, signal.SIGKILL):
         signalled: set[int] = set()
         deadline = time.monotonic() + GRACE_SECONDS
-        while time.monotonic() < deadline:
-            groups = _living_groups(leader)
-            if not groups:
-                return
+        while groups := _living_groups(leader):
             for group in groups - signalled:
                 with suppress(OSError):
                     os.killpg(group, number)
                     os.killpg(group, signal.SIGCONT)  # A stopped process handles no signal.
             signalled |= groups
+            if time.monotonic() >= deadline:
+                break
             time.sleep(0.01)
+        else:
+            return
 
 
 def _living_groups(leader: int) -> set[int]:

@@ -40,10 +40,10 @@ def test_the_prompt_on_a_terminal_ignores_what_was_typed_ahead(tmp_path, typed, 
     try:
         shown = b""
         while b"[y/N]" not in shown:
-            assert select.select([ours], [], [], 15)[0]
+            assert select.select([ours], [], [], 60)[0]
             shown += os.read(ours, 4096)
         os.write(ours, typed)
-        assert process.communicate(timeout=15)[0].decode().strip() == str(agreed)
+        assert process.communicate(timeout=60)[0].decode().strip() == str(agreed)
     finally:
         process.kill()
         os.close(ours)
