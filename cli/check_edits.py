@@ -10,9 +10,10 @@ from ..review import check_edits
 from ..review.lookup import Located, locate_all
 from ..review.roles import current_role
 from ..workspace.reading import read_document
+from ..workspace.registry import Project
 from ..workspace.scope import Scope
 from .command import ALL, EXPECT, IN, ITEM, JSON, command, option, positional, switch
-from .inputs import item_of, read_stdin
+from .inputs import item_of, projects_of, read_stdin
 from .items import item_json
 from .output import say, say_json, warn
 
@@ -57,17 +58,31 @@ def retype(arguments: Namespace) -> None:
     positional("file", "FILE", "the checklist"),
     positional("text", "TEXT", "what must hold; - reads it from stdin"),
     option("--kind", "KIND", "test, manual or review (the default)", choices=KINDS, type=str.lower),
+    IN,
     JSON,
     examples=('add-item docs/export.md "Totals match the ledger"',),
 )
 def add_item(arguments: Namespace) -> None:
-    if not os.path.isfile(arguments.file):
-        raise Refusal(f"{arguments.file} is not a file; name a Markdown file that exists")
-    project, source = Scope(arguments.project).place(arguments.file)
+    project, source = checklist_at(arguments, arguments.file)
     text = read_stdin() if arguments.text == "-" else arguments.text
     item = check_edits.add(project, source, arguments.kind, text, current_role())
     _report(arguments, item, True, "added")
     _warn_of_no_command(item)
+
+
+def checklist_at(arguments: Namespace, path: str) -> tuple[Project, str]:
+    """Find a file by its path from here, or from the root of a project."""
+    projects = projects_of(arguments, writing=True)
+    holders = [project for project in projects if os.path.isfile(project.path(path))]
+    if os.path.isfile(path):
+        place = Scope(arguments.project).place(path)
+        if not holders or os.path.isabs(path) or place[0] in projects:
+            return place
+    if len(holders) > 1:
+        raise Refusal(f"{path} is in several projects; name one with --in")
+    if not holders:
+        raise Refusal(f"{path} is not a file; give a path from here or from the project's root")
+    return holders[0], os.path.normpath(path)
 
 
 def _report(arguments: Namespace, item: Located, written: bool, done: str) -> None:

@@ -6,6 +6,7 @@ from argparse import Namespace
 
 from ..model.check import CHECKLIST, MET, UNMET
 from ..model.errors import Refusal, UsageError
+from ..model.ran import Ran
 from ..model.state import ARCHITECT
 from ..model.text import counted, one_line
 from ..review import check_reports as reports
@@ -25,24 +26,24 @@ from ..review.judging import judge
 from ..review.plan_edits import mark_done
 from ..review.plan_finding import newest_plan, pull_request
 from ..review.roles import current_role
-from ..verify.runner import Ran
 from ..verify.verdicts import CI_STATES, PASSING
 from ..workspace.consent import unapproved
 from ..workspace.registry import Project
 from ..workspace.scope import Scope, working_folder
 from .command import JSON, command, count, option, positional, switch
-from .consenting import Progress, can_ask, confirm, obtain
+from .consenting import Progress, ask, can_ask, confirm, obtain
 from .inputs import seconds
 from .output import BOLD, GREEN, RED, say, say_json, warn, warn_of
 
 _ANSWERS = {"y": MET, "yes": MET, "n": UNMET, "no": UNMET, "s": None, "skip": None, "": None}
+_PLACES_SHOWN = 5
 
 
 @command(
     positional("file", "FILE", "a checklist or plan (default: the newest plan)", nargs="?"),
     option("--task", "ID", "check only this task of a plan"),
     switch("--yes", "run the commands this once, without asking"),
-    switch("--gate", "give the pre-commit verdict: ok or needs-changes"),
+    switch("--gate", "ask nothing; a checklist gives ok or needs-changes"),
     option(
         "--ci", "STATE", "green, red or pending, for a checklist", choices=CI_STATES, type=str.lower
     ),
@@ -107,6 +108,11 @@ def check(arguments: Namespace) -> int:
     ticks = ticks_for(unit, findings)
     if any(ticks) and not blockers and (arguments.tick or (attended and _agrees(unit, ticks))):
         _record(unit, ticks, role)
+    elif arguments.tick:
+        outcome = "not checked, so nothing was ticked" if blockers else "nothing to tick"
+        warn(f"{unit.source}: {outcome}")
+    if verdict.word not in PASSING and not (arguments.json or blockers):
+        _name_unjudged(findings)
     return 0 if verdict.word in PASSING else 1
 
 
@@ -124,7 +130,7 @@ def _refuse_conflicts(arguments: Namespace) -> None:
 def _is_bare(arguments: Namespace) -> bool:
     """Anything that a hook or script would pass counts, so that no gate passes unchecked."""
     names = ("file", "task", "yes", "gate", "ci", "tick", "list", "json", "blocked", "ignore_pr")
-    return not any(getattr(arguments, name) for name in names)
+    return all(getattr(arguments, name) in (None, False) for name in names)
 
 
 def _choose(arguments: Namespace, scope: Scope, here: Project) -> tuple[Project, str, list[str]]:
@@ -132,6 +138,8 @@ def _choose(arguments: Namespace, scope: Scope, here: Project) -> tuple[Project,
     given = arguments.file
     if given is not None:
         for path in (given, here.path(given)):
+            if given and os.path.isdir(path):
+                raise Refusal(f"{given} is a folder; name one checklist or plan")
             if given and os.path.exists(path):
                 return *scope.place(path), []
         missing = f"Provided plan_file not found: {given}"
@@ -182,18 +190,24 @@ def _ask_manual_batch(findings: list[Finding]) -> bool:
     """Record each answer as it is given, so that stopping half way loses none."""
     answered = False
     for finding in [each for each in findings if each.awaits_person]:
-        print(f"\n{one_line(finding.check.body)}", file=sys.stderr)
-        answer = None
-        while answer not in _ANSWERS:
-            print("Did you see this? [y]es, [n]o, [S]kip: ", end="", file=sys.stderr, flush=True)
-            if not (line := sys.stdin.readline()):
-                print(file=sys.stderr)
+        place = finding.item.criterion.place
+        print("\n" + one_line(f"{place} {finding.check.body}"), file=sys.stderr)
+        while (answer := ask("Did you see this? [y]es, [n]o, [S]kip:")) not in _ANSWERS:
+            if answer is None:
                 return answered
-            answer = line.strip().lower()
         if verdict := _ANSWERS[answer]:
             apply(judge(ARCHITECT, verdict), finding.item)
             answered = True
     return answered
+
+
+def _name_unjudged(findings: list[Finding]) -> None:
+    """The report's format has no room for the places that `judge` needs."""
+    places = [each.item.criterion.place for each in findings if each.awaits_judge]
+    if len(places) > _PLACES_SHOWN:
+        places[_PLACES_SHOWN:] = [f"and {len(places) - _PLACES_SHOWN:,} more"]
+    if places:
+        warn(f"to be judged: {', '.join(places)}; use `criteria-review judge PATH:LINE met|unmet`")
 
 
 def _agrees(unit: Unit, ticks: Ticks) -> bool:

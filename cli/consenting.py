@@ -11,15 +11,15 @@ from ..workspace import consent
 from .output import warn
 
 
-def confirm(question: str) -> bool:
-    """Ask on a terminal. Anything but a plain yes is a no."""
+def ask(prompt: str) -> str | None:
+    """Give a terminal's answer in lower case, or None if none can come."""
     if not can_ask():
-        return False
+        return None
     import termios
 
     with suppress(termios.error, OSError):
         termios.tcflush(sys.stdin, termios.TCIFLUSH)  # What was typed ahead answers nothing.
-    print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    print(f"{printable(prompt)} ", end="", file=sys.stderr, flush=True)
     answer = ""
     try:
         with suppress(OSError, UnicodeError):
@@ -27,7 +27,12 @@ def confirm(question: str) -> bool:
     finally:
         if not answer.endswith("\n"):
             _tell("")
-    return answer.strip().lower() in ("y", "yes")
+    return answer.strip().lower() if answer else None
+
+
+def confirm(question: str) -> bool:
+    """Anything but a plain yes is a no."""
+    return ask(f"{question} [y/N]") in ("y", "yes")
 
 
 def obtain(root: str, commands: Iterable[str], yes: bool) -> bool:

@@ -1,18 +1,15 @@
 """The verb that records a judgement of a check or a standard."""
 
-import os
 from argparse import Namespace
 
 from ..model.check import VERDICTS
 from ..model.criterion import CHECKS
-from ..model.errors import Refusal
 from ..review import judging
 from ..review.acts import apply
 from ..review.roles import current_role
-from ..workspace.registry import Project
-from ..workspace.scope import Scope
+from .check_edits import checklist_at
 from .command import ALL, EXPECT, IN, JSON, command, option, positional
-from .inputs import item_of, message_of, projects_of
+from .inputs import item_of, message_of
 from .items import item_json
 from .output import say, say_json
 
@@ -35,7 +32,7 @@ def judge(arguments: Namespace) -> None:
     said = current_role(), arguments.verdict, message_of(arguments), arguments.author
     path, _, name = arguments.item.rpartition(":")
     if path and name and not name.isdigit():
-        project, source = _checklist_at(arguments, path)
+        project, source = checklist_at(arguments, path)
         judged = judging.judge_standard(project, source, name, *said, arguments.expect)
         _report_standard(arguments, source, judged)
         return
@@ -44,20 +41,6 @@ def judge(arguments: Namespace) -> None:
         say_json({"ok": True, "written": outcome.changed, **item_json(outcome.item)})
     else:
         say(str(outcome))
-
-
-def _checklist_at(arguments: Namespace, path: str) -> tuple[Project, str]:
-    projects = projects_of(arguments, writing=True)
-    holders = [project for project in projects if os.path.isfile(project.path(path))]
-    if os.path.isfile(path):
-        place = Scope(arguments.project).place(path)
-        if not holders or os.path.isabs(path) or place[0] in projects:
-            return place
-    if len(holders) > 1:
-        raise Refusal(f"{path} is in several projects; name one with --in")
-    if not holders:
-        raise Refusal(f"{path} is not a file; give a path from here or from the project's root")
-    return holders[0], os.path.normpath(path)
 
 
 def _report_standard(arguments: Namespace, source: str, judged: judging.Judged) -> None:

@@ -66,6 +66,8 @@ class Outline(NamedTuple):
     tasks: tuple[Task, ...] = ()
     phases: tuple[Phase, ...] = ()
     statuses: tuple[tuple[str, str], ...] = ()
+    unread: int = 0
+    """How many `<criterion>` elements are passed over because the XML is read as prose."""
 
 
 class Judgement(NamedTuple):

@@ -77,10 +77,14 @@ def parse_checklist(source: str, lines: list[str], layout: Layout) -> Document |
             criteria.append(
                 states.criterion(item.row, item.last_row, wording, check=check, **fields)
             )
-        remedy = "this line has no checkbox, so it is not checked; start it with `- [ ] `"
-        problems += [Problem(source, item.row + 1, "not-an-item", remedy) for item in section.loose]
+        problems += (boxless(source, item) for item in section.loose)
     problems += states.unclaimed()
     return Document(source, tuple(criteria), tuple(sorted(problems)), Outline(CHECKLIST))
+
+
+def boxless(source: str, item: ListItem) -> Problem:
+    remedy = "this line has no checkbox, so it is not checked; start it with `- [ ] `"
+    return Problem(source, item.row + 1, "not-an-item", remedy)
 
 
 def kind_and_body(text: str) -> tuple[str | None, str]:
@@ -119,12 +123,12 @@ def sections_of(layout: Layout) -> list[Section]:
             depth, groups = level, [(words, [])]
     if groups:
         sections.append(_section(layout, start, len(layout.lines), groups))
-    if any(section.entries for section in sections) and _has_backlog_marker(layout):
+    if any(section.entries for section in sections) and has_backlog_marker(layout):
         return [section._replace(numbered=True) for section in sections]
     return sections
 
 
-def _has_backlog_marker(layout: Layout) -> bool:
+def has_backlog_marker(layout: Layout) -> bool:
     return any(isinstance(b, Comment) and b.text.strip() == "AC:BEGIN" for b in layout.blocks)
 
 

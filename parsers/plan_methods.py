@@ -20,7 +20,9 @@ _MANUAL = re.compile(r"\[MANUAL\]\s+|`\[MANUAL\]`\s*")
 _BACKTICKS = re.compile(r"`+|\n")
 _VERIFIED_BY = re.compile(r"\bverified\s+by[\s:]*$", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]")
-_ALWAYS_SUCCEEDS = re.compile(r"(?:\bwc\s+-l|\|\|\s*+true)$")
+_ALWAYS_SUCCEEDS = re.compile(
+    r"(?:\bwc\s+-l|\|\|\s*+(?:true|:|exit\s++0|(?:echo|printf)\b(?:[^;&|]|(?<=>)&)*+))$"
+)
 _ECHO = re.compile(r"\becho\b")
 _SUCCEEDS = ("passes", "succeeds", "exits 0")
 _SCRIPTS = {

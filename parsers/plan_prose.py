@@ -1,10 +1,12 @@
 """The prose of a plan: its task headings, and the criteria in the blocks under its labels."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..model.check import Task
 from ..model.errors import Problem
+from .checklists import boxless
 from .inline import without_state
 from .list_items import ListItem, list_items
 from .markdown import Layout, heading_of, indent_of
@@ -15,6 +17,7 @@ _BOLD_LABEL = re.compile(r"\*\*acceptance\s+criteria[^*]*+\*\*:?", re.IGNORECASE
 _HEADING_LABEL = re.compile(
     r"[\W\d_]*+acceptance\s+criteria[\s*_:]*+(?:[(\[].*[)\]][\s*_:]*+)?", re.IGNORECASE
 )
+_NEAR_LABEL = re.compile(r"[\W\d_]*+(?:\w{1,5}[.)]\W++)?acceptance\s+criteria\b", re.IGNORECASE)
 _WORK_LABEL = re.compile(r"\*\*(?:step|file)s?\b", re.IGNORECASE)
 
 
@@ -103,11 +106,36 @@ def items_in(source: str, layout: Layout, block: Block) -> tuple[list[ListItem],
             texts.append([bullet.text])
         elif not nested:
             outer = None
-            remedy = "this bullet has no checkbox, so it is not checked; start it with - [ ]"
-            problems.append(Problem(source, bullet.row + 1, "not-an-item", remedy))
+            problems.append(boxless(source, bullet))
         elif bullet.row == items[-1].last_row + 1 and bullet.indent > items[-1].indent:
             rows = range(bullet.row, bullet.last_row + 1)
             texts[-1] += (without_state(layout.lines[row]).strip() for row in rows)
             items[-1] = items[-1]._replace(last_row=bullet.last_row)
     pairs = zip(items, texts, strict=True)
     return [item._replace(text=" ".join(parts).strip()) for item, parts in pairs], problems
+
+
+def overlooked(layout: Layout, rows: list[int], read: set[int]) -> Iterator[tuple[int, int]]:
+    """Give the row of each line that announces criteria, and of its first box that is not `read`.
+
+    The label may be misspelt, or a heading or a bold line may have cut its block short.
+    """
+    boxes = {item.row for item in list_items(layout, rows) if item.mark is not None}
+    label, depth, has_boxes = None, 0, False
+    for row in rows:
+        line = layout.lines[row]
+        level = heading[0] if (heading := heading_in(line)) else 0
+        if row in boxes:
+            if label is not None and row not in read:
+                yield label, row
+                label = None
+            has_boxes = True
+        elif _NEAR_LABEL.match(line) and indent_of(line) < 2:
+            label, depth, has_boxes = row, level, False
+        elif (
+            _WORK_LABEL.match(line)
+            or task_in(line, row)
+            or 0 < level <= (depth or 6)
+            or (has_boxes and not depth and line.startswith(("**", "---")))
+        ):
+            label = None

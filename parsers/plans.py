@@ -2,23 +2,25 @@
 
 from bisect import bisect_left
 
-from ..model.check import PLAN, XML_PLAN, Outline, Task
+from ..model.check import BY_JUDGEMENT, MANUAL, PLAN, TEST, XML_PLAN, Outline, Task
 from ..model.criterion import Criterion, Document, Home
 from ..model.errors import Problem
 from ..model.state import State
 from ..model.wording import Wording
-from .checklists import sections_of
+from .checklists import kind_and_body, sections_of
 from .code_spans import without_comments
 from .inline import InlineStates
 from .markdown import Layout
 from .plan_indexes import is_manifest_heading, phases_in, progress_entries
 from .plan_methods import check_of, manual_check
-from .plan_prose import Block, is_bold_label, is_label, items_in, read_prose, task_in
-from .xml_plans import Fallback, XmlCriterion, XmlPlan, XmlTask, scan_xml
+from .plan_prose import Block, is_bold_label, is_label, items_in, overlooked, read_prose, task_in
+from .xml_plans import Fallback, XmlCriterion, XmlPlan, XmlTask, count_criteria, scan_xml
 
 PENDING, IN_PROGRESS, DONE = TASK_STATUSES = ("pending", "in-progress", "done")
 NO_CRITERIA, INCOMPLETE = "no criteria", "incomplete criterion"
+FALLBACK = "plan-fallback"
 _MOST_NAMED = 10
+_IN_A_PLAN = {TEST: "end the line with verified by `COMMAND`", MANUAL: "write [MANUAL]"}
 
 
 def parse_plan(source: str, lines: list[str], layout: Layout) -> Document | None:
@@ -28,8 +30,8 @@ def parse_plan(source: str, lines: list[str], layout: Layout) -> Document | None
         if xml := scan_xml(lines, layout):
             return reader.xml(xml)
     except Fallback as fallback:
-        reader.warn(fallback.row, str(fallback), "plan-fallback")
-        return reader.prose()
+        reader.warn(fallback.row, str(fallback), FALLBACK)
+        return reader.prose(unread=count_criteria(layout))
     return reader.prose() if any(_is_sign(layout.lines[row]) for row in reader.rows) else None
 
 
@@ -52,7 +54,7 @@ class _Reader:
     def warn(self, row: int, message: str, rule: str = "plan-remark") -> None:
         self._problems.append(Problem(self._source, row + 1, rule, message))
 
-    def prose(self) -> Document:
+    def prose(self, unread: int = 0) -> Document:
         entries = progress_entries(self._layout)
         statuses = {task_id: self._status(row, task_id, word) for row, task_id, word in entries}
         phases = phases_in(self._layout.lines, self.rows)
@@ -61,6 +63,8 @@ class _Reader:
         for block in () if phases else prose.blocks or self._checklist_blocks():
             if self._add_block(block, None if block.task is None else prose.tasks[block.task]):
                 filled.add(block.task)
+        if not phases:
+            self._name_overlooked_boxes()
         tasks, first_lines = [], {}
         for number, task in enumerate(prose.tasks):
             if (first := first_lines.setdefault(task.id, task.line)) != task.line:
@@ -68,7 +72,17 @@ class _Reader:
                 self.warn(task.line - 1, remedy, "duplicate-task")
             remark = None if phases or number in filled else NO_CRITERIA
             tasks.append(task._replace(status=statuses.get(task.id, PENDING), remark=remark))
-        return self._document(Outline(PLAN, tuple(tasks), tuple(phases), tuple(statuses.items())))
+        outline = Outline(PLAN, tuple(tasks), tuple(phases), tuple(statuses.items()), unread)
+        return self._document(outline)
+
+    def _name_overlooked_boxes(self) -> None:
+        read = {criterion.line - 1 for criterion in self._criteria}
+        for label, row in overlooked(self._layout, self.rows, read):
+            fault = (
+                f"this list is not read as the criteria of line {label + 1}, so it is not checked"
+            )
+            remedy = "put a line of just `**Acceptance Criteria:**` directly above it"
+            self.warn(row, f"{fault}; {remedy}", "not-an-item")
 
     def _checklist_blocks(self) -> list[Block]:
         """A checklist's headings take more forms, and a task heading must not hide those."""
@@ -113,6 +127,9 @@ class _Reader:
         for item in items:
             text = without_comments(item.text).strip()
             check = check_of(plan_format, text)._replace(mark=item.mark, task=task_id)
+            kind = kind_and_body(text)[0] or ""
+            if kind in _IN_A_PLAN and (kind == MANUAL or check.method == BY_JUDGEMENT):
+                self.warn(item.row, f"[{kind}] is plain text in a plan; {_IN_A_PLAN[kind]}")
             self._criteria.append(
                 self._states.criterion(
                     item.row, item.last_row, Wording(text), heading=heading, check=check

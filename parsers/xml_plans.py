@@ -15,6 +15,7 @@ _TOKEN = re.compile(
     r"""((?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+'|[^<>"']++){0,40}+)>""",
     re.IGNORECASE,
 )
+_CRITERION = re.compile(r"(?<!`)<criterion[\s>]", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"'/]+))""")
 _ENTITY = re.compile(r"&(?:(lt|gt|amp|quot|apos)|#([0-9]{1,7}));")
 _NAMED = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "apos": "'"}
@@ -83,6 +84,12 @@ def scan_xml(lines: list[str], layout: Layout) -> XmlPlan | None:
     return None
 
 
+def count_criteria(layout: Layout) -> int:
+    """Count the `<criterion>` tags of a file that may be too broken to scan."""
+    live = (layout.lines[block] for block in layout.blocks if isinstance(block, int))
+    return sum(len(_CRITERION.findall(line)) for line in live)
+
+
 def _decoded(text: str) -> str:
     def character(match: re.Match[str]) -> str:
         if match[1]:
@@ -90,7 +97,10 @@ def _decoded(text: str) -> str:
         code = int(match[2])
         return chr(code) if 0 < code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF else match[0]
 
-    return _ENTITY.sub(character, text.strip())
+    text = text.strip()
+    if text.startswith("<![CDATA[") and text.find("]]>") == len(text) - len("]]>"):
+        return text.removeprefix("<![CDATA[").removesuffix("]]>").strip()
+    return _ENTITY.sub(character, text)
 
 
 class _Scanner:

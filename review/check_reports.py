@@ -30,7 +30,7 @@ def _checklist(unit: Unit, findings: list[Finding], verdict: Verdict) -> Iterato
     yield from (f"Reason: {reason}" for reason in verdict.reasons)
     yield from ("", "Acceptance criteria")
     for each in findings:
-        yield from _entry(each.check.kind, each.check.body, each.result)
+        yield from _entry(each.check.kind, _text(each), each.result)
     for standard, result in standing_of(unit):
         yield from _entry(REVIEW, _named(standard), result)
     yield from _section("Standards that may apply", map(_named, _undecided(unit)))
@@ -111,7 +111,7 @@ def _empty_tasks(unit: Unit, findings: list[Finding]) -> Iterator[str]:
 
 def _text(finding: Finding) -> str:
     remark = finding.check.remark
-    return finding.check.body + (f" ({remark})" if remark else "")
+    return (finding.check.body or "(no text)") + (f" ({remark})" if remark else "")
 
 
 def _cell(text: str) -> str:

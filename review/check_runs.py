@@ -1,17 +1,20 @@
 """A checklist or plan as one unit: reading it, running its commands, and reaching its verdict."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Mapping
 from threading import Event
 from typing import Any, NamedTuple
 
 from ..model.check import BY_PERSON, CHECKLIST, NEEDS_PO, PLAN, WAIVED, XML_PLAN, Check, Phase, Task
-from ..model.criterion import CHECKS, Document
+from ..model.criterion import CHECKS, Criterion, Document
 from ..model.errors import Problem, Refusal
+from ..model.ran import Ran
+from ..model.text import counted
+from ..parsers import plan_methods
+from ..parsers.checklists import kind_and_body
 from ..verify import checks, verdicts
 from ..verify.checks import Result, assess, command_of
-from ..verify.runner import Ran, run_all
+from ..verify.runner import run_all
 from ..verify.standards import Standard, standards_of
 from ..verify.verdicts import Verdict
 from ..workspace import settings
@@ -68,6 +71,11 @@ class Finding(NamedTuple):
         return is_open and self.check.method == BY_PERSON
 
     @property
+    def awaits_judge(self) -> bool:
+        is_open = self.result.state in (checks.NEEDS_PO, checks.CANNOT_VERIFY)
+        return is_open and not self.awaits_person and self.result.evidence != checks.NOT_RUN
+
+    @property
     def judged(self) -> str | None:
         judgement = self.item.criterion.judgement
         return judgement.verdict if judgement else None
@@ -89,15 +97,27 @@ def load_unit(
         )
     standards = standards_of(project, source, base) if outline.format == CHECKLIST else []
     unit = Unit(project, source, outline.format, [], [], [], standards, list(document.problems))
+    unit.blockers.extend(_unread_parts(document))
     if not outline.phases:
         unit.items.extend(locate_all(project, document))
         unit.parts.extend(Part(each, source) for each in outline.tasks)
     read = {source}
-    for row, phase in enumerate(outline.phases, 1):
+    for phase in outline.phases:
         if (found := _phase_file(unit, phase)) and found not in read:
             read.add(found)
-            _add_phase(unit, read_document(project, found), row, dict(outline.statuses))
+            _add_phase(unit, read_document(project, found), phase.name, dict(outline.statuses))
     return unit if task is None else _narrowed(unit, task)
+
+
+def _unread_parts(document: Document) -> list[str]:
+    """Give what a plan says that could not be read: a verdict without it might pass wrongly."""
+    outline = document.outline
+    if outline and outline.unread:
+        lost = counted(outline.unread, "<criterion> element")
+        return [f"{document.source} is read as prose, which leaves out {lost}; correct its XML"]
+    if outline and outline.format == XML_PLAN:  # Its judgements are in the YAML.
+        return [str(problem) for problem in document.problems if problem.rule == "unreadable"]
+    return []
 
 
 def _phase_file(unit: Unit, phase: Phase) -> str | None:
@@ -114,25 +134,30 @@ def _phase_file(unit: Unit, phase: Phase) -> str | None:
     return None
 
 
-def _add_phase(unit: Unit, document: Document, row: int, statuses: dict[str, str]) -> None:
+def _add_phase(unit: Unit, document: Document, phase: str, statuses: dict[str, str]) -> None:
     source, outline = document.source, document.outline
     if outline is None or outline.phases:
         empty = f"{source}:1: this phase file holds no tasks of its own; correct the manifest"
         unit.blockers.append(str(document.problems[0]) if document.problems else empty)
         return
-    number = re.search(r"(?i)phase[-_ ]?(\d+)", os.path.basename(source))
-    phase = f"phase-{number[1] if number else row}"
+    unit.blockers.extend(_unread_parts(document))
     unit.problems.extend(document.problems)
     for task in outline.tasks:
         status = statuses.get(task.id, task.status)
         unit.parts.append(Part(task._replace(status=status), source, phase))
-    for item in locate_all(unit.project, document):
-        # A phase with no task headings reads as a checklist when alone, but here it is in a plan.
-        if (check := item.criterion.check) and check.format == CHECKLIST:
-            item = item._replace(
-                criterion=item.criterion._replace(check=check._replace(format=PLAN))
-            )
-        unit.items.append(item)
+    located = locate_all(unit.project, document)
+    unit.items.extend(item._replace(criterion=_in_a_plan(item.criterion)) for item in located)
+
+
+def _in_a_plan(item: Criterion) -> Criterion:
+    """A phase with no task headings reads as a checklist when alone, but here it is in a plan."""
+    check = item.check
+    if check is None or check.format != CHECKLIST:
+        return item
+    if kind_and_body(item.title)[0]:
+        return item._replace(check=check._replace(format=PLAN))
+    worded = plan_methods.check_of(PLAN, item.title)
+    return item._replace(check=worded._replace(mark=check.mark, task=check.task))
 
 
 def _narrowed(unit: Unit, task: str) -> Unit:

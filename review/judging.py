@@ -6,6 +6,7 @@ from ..model.check import (
     BY_EXIT,
     BY_PATH,
     BY_PERSON,
+    BY_SCRIPT,
     CHECKLIST,
     NEEDS_PO,
     TEST,
@@ -18,6 +19,7 @@ from ..model.errors import Refusal, UsageError
 from ..model.state import AGENT, LOOK_NOW, SEALED, WORDING, State
 from ..parsers.sidecar import Entries
 from ..verify import standards
+from ..verify.checks import command_of
 from ..workspace import journal, sidecars
 from ..workspace.clock import today
 from ..workspace.reading import read_document
@@ -46,7 +48,7 @@ def judge(role: str, verdict: str, reason: str | None = None, author: str | None
     given = _judgement(role, verdict, reason, author)
 
     def judged(seen: Located, now: Criterion) -> State:
-        _require_judgeable(now, given)
+        _require_judgeable(now, given, seen.project.root)
         if not _replaces(given, now.judgement, now.place):
             return now.state
         state = now.state
@@ -134,12 +136,12 @@ def _fields(given: Judgement, fingerprint: str) -> dict[str, str]:
     return fields | ({"because": given.reason} if given.reason else {})
 
 
-def _require_judgeable(item: Criterion, given: Judgement) -> None:
+def _require_judgeable(item: Criterion, given: Judgement, root: str) -> None:
     check, place, verdict = item.check, item.place, given.verdict
     if check is None:
         raise Refusal(f"{place} is a scenario, not a check; use `criteria-review accept`")
-    if check.method in (BY_EXIT, BY_PATH):
-        means = "its command's exit code" if check.method == BY_EXIT else "whether its path exists"
+    if check.method in (BY_EXIT, BY_PATH) or (check.method == BY_SCRIPT and command_of(item, root)):
+        means = "whether its path exists" if check.method == BY_PATH else "its command's exit code"
         raise Refusal(f"{place} is settled by {means}; use `criteria-review check`")
     # A judgement stamps the same @wording tag that an acceptance is held to.
     if item.status in SEALED and item.seal != item.fingerprint:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ..model import check as checks
 from ..model.check import BY_EXIT, BY_OUTPUT, BY_PATH, BY_PERSON, BY_SCRIPT, Check, Judgement
 from ..model.criterion import Criterion
+from ..model.ran import Ran
 from .diagnosis import Diagnosis, diagnose, plain
-from .runner import Ran
 
 MET, UNMET, NEEDS_PO, AWAITING_PO = "MET", "UNMET", "NEEDS-PO", "AWAITING-PO"
 PASS, FAIL, CANNOT_VERIFY = "PASS", "FAIL", "CANNOT_VERIFY"

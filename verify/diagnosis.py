@@ -4,10 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..model.text import one_line
+from ..model.text import one_line, without_escapes
 
 _LONGEST_LINE = 400
-_ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _QUOTED = r"""(?:[^\n'"]{0,40}['"](?P<name>[^'"\n]+)['"])?"""
 
 
@@ -60,7 +59,7 @@ UNRECOGNISED = Diagnosis("Not recognised", "Read the output, and run the command
 
 def plain(output: str) -> str:
     """Take the colours and carriage returns out of a command's output."""
-    return _ESCAPES.sub("", output).replace("\r\n", "\n").replace("\r", "\n")
+    return without_escapes(output).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def diagnose(output: str) -> Diagnosis:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..model.ran import Ran
 from ..model.text import counted
 from .checks import FAIL, MET, UNMET
-from .runner import Ran
 
 ACCEPTED, SENT_BACK, NEEDS_YOU = "accepted", "sent back", "needs you"
 OK, NEEDS_CHANGES = "ok", "needs-changes"

@@ -5,7 +5,7 @@ from ..model.criterion import CHECKS
 from ..model.errors import Refusal
 from ..parsers import markdown
 from ..parsers.documents import parse_bytes
-from ..parsers.plans import DONE
+from ..parsers.plans import DONE, FALLBACK
 from ..parsers.text import decode
 from ..parsers.xml_plans import XmlTask, scan_xml
 from .edits import Edit, Splice, apply
@@ -15,7 +15,7 @@ def with_tasks_done(source: str, data: bytes, task_ids: list[str]) -> tuple[byte
     """Give the edited file, and the ids of the tasks that were not done before."""
     before = parse_bytes(source, data, CHECKS)
     if before.outline is None or before.outline.format != XML_PLAN:
-        reasons = (each for each in before.problems if each.rule in ("plan-fallback", "unreadable"))
+        reasons = (each for each in before.problems if each.rule in (FALLBACK, "unreadable"))
         if reason := next(reasons, None):
             raise Refusal(f"{source}:{reason.line}: {reason.message}; fix that and try again")
         raise Refusal(f"{source} is not an XML plan; tick its boxes instead")

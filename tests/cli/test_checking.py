@@ -212,6 +212,61 @@ def test_an_xml_task_is_done_only_when_its_manual_criteria_pass_too(project):
     assert project.read("a.md") == text.replace("pending", "done", 1)
 
 
+def test_criteria_or_judgements_that_cannot_be_read_block_an_xml_plan(project):
+    manual = '<criteria><criterion type="manual">It opens</criterion></criteria>'
+    text = f'<plan version="1.0">\n<task id="1">\n{manual}\n</task>\n'
+    project.write("a.md", text + task(2, "`./a.md` exists"))
+    report = checked(project)
+    assert (report["verdict"], states(report)) == ("BLOCKED", ["PASS"])
+    assert "leaves out 1 <criterion> element;" in report["reasons"][0]
+    project.write("a.md", text + "</plan>\n")
+    project.ok("judge", "a.md:3", "unmet")
+    state = ".criteria/state/a.md.yaml"
+    project.write(state, project.read(state) + "<<<<<<< HEAD\n")
+    report = checked(project)
+    assert report["verdict"] == "BLOCKED" and state in report["reasons"][0]
+
+
+def test_a_phase_with_no_task_headings_is_settled_by_a_plan_s_rules(project):
+    project.write("a.md", "## Phase Manifest\n| Phase | File |\n|---|---|\n| One | b.md |\n")
+    project.write("b.md", checklist(by("false"), "[test] `true`"))
+    assert states(checked(project, "--yes")) == ["FAIL", "PASS"]
+
+
+def test_what_a_script_settles_cannot_be_judged(project):
+    project.write("a.md", task(1, "Lint passes"))
+    project.ok("judge", "a.md:3", "met")
+    project.write("Makefile", "lint:\n")
+    assert "settled by its command's exit code" in project.run("judge", "a.md:3", "unmet").err
+
+
+def test_what_is_left_to_judge_is_named_and_an_idle_tick_says_so(project):
+    project.write("a.md", checklist("[test] `false`", MANUAL, "Tidy", ""))
+    result = project.run("check", "a.md", "--yes", "--tick")
+    assert "to be judged: a.md:4, a.md:5;" in result.err and "nothing to tick" in result.err
+    assert "[review] (no text)" in result.out
+
+
+def test_an_item_is_added_by_a_path_from_the_root(project):
+    project.write("docs/a.md", checklist("Tidy"))
+    project.commit()
+    Project(project.root / "src").ok("add-item", "docs/a.md", "Short")
+    assert project.read("docs/a.md") == checklist("Tidy", "[review] Short")
+
+
+def test_what_was_typed_during_the_run_confirms_no_manual_item(project):
+    project.write("a.md", checklist("[test] `until [ -e go ]; do sleep .02; done; false`", MANUAL))
+    with Tmux([COMMAND, "check", "a.md", "--yes"], project.root) as terminal:
+        terminal.wait_for("running")
+        terminal.keys("y", "Enter", "ahead", "Enter")
+        terminal.wait_for("ahead")
+        project.write("go", "")
+        terminal.wait_for("Did you see this?")
+        terminal.keys("Enter")
+        assert terminal.wait_for_exit() == 1
+    assert "@verdict" not in project.read("a.md")
+
+
 def test_the_newest_plan_is_proposed(project):
     def pick():
         return project.json("check", "--list")["file"]
@@ -231,6 +286,7 @@ def test_the_newest_plan_is_proposed(project):
     [
         ("gone.md --yes", 1, "Provided plan_file not found: gone.md"),
         ("prose.md", 1, "neither a checklist nor a plan"),
+        (".", 1, ". is a folder; name one"),
         ("", 1, "has no plan"),
         ("a.md --ci red", 2, "takes no CI state"),
         ("a.md --list --tick", 2, "only reads"),
@@ -265,6 +321,7 @@ def test_a_terminal_is_asked_for_consent_the_batch_and_the_tick(project):
         ([], 1, "Check the newest plan"),
         (["--ignore-pr"], 0, "Check the newest plan"),
         (["gone.md", "--yes"], 0, "Check the newest plan"),
+        ([""], 0, "Check the newest plan"),
         (["--gate"], 0, "Verdict: BLOCKED"),
     ],
 )

@@ -214,3 +214,61 @@ def test_a_task_without_the_element_is_read_as_prose():
 
 def test_what_an_xml_plan_leaves_unchecked_is_reported():
     assert problems(xml(f"{WHOLE}\n{LABEL}- [ ] a")) == [(2, "plan-remark"), (4, "not-an-item")]
+
+
+SECTION = "## Acceptance Criteria\n"
+TYPED = "- [ ] [test] `make`\n- [ ] \\[manual\\] It prints\n- [ ] Tidy\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "tasks"),
+    [
+        (f"{SECTION}{TYPED}## Work\n### Task 1: A\n- [ ] step\n", []),
+        (f"{SECTION}### Task 1: A\n{TYPED}", ["1"]),
+        (f"### Task 1: A\n#### Acceptance Criteria\n{TYPED}### Task 2: B\n", ["1"]),
+    ],
+)
+def test_a_task_heading_does_not_take_a_checklist_s_kinds(text, tasks):
+    document = read(text)
+    assert [item.check.kind for item in document.criteria] == ["test", "manual", "review"]
+    assert (document.outline.format, document.problems) == ("checklist", ())
+    assert [each.id for each in document.outline.tasks] == tasks
+    assert document.criteria[0].check.task == next(iter(tasks), None)
+
+
+def test_a_backlog_task_is_a_checklist_whatever_its_notes_hold():
+    text = f"{SECTION}<!-- AC:BEGIN -->\n- [ ] #1 a\n<!-- AC:END -->\n## Plan\n### Task 1: A\n"
+    assert (read(text).outline.format, titles(text)) == ("checklist", ["a"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"### Task 1: A\n{LABEL}{TYPED}",
+        f"### Task 1: A\n{SECTION}{TYPED}- [ ] It sorts verified by `make`\n",
+        f"### Task 1: A\n{SECTION}{TYPED}## More\n{LABEL}- [ ] Outside the section\n",
+    ],
+)
+def test_a_plan_says_that_it_does_not_read_kinds(text):
+    assert read(text).outline.format == "plan"
+    assert problems(text) == [(3, "plan-remark"), (4, "plan-remark")]
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "**Acceptance Criteria:** all of these\n",
+        "Acceptance criteria:\n",
+        "B. Acceptance criteria\n---\n",
+        f"{LABEL}**Speed**\n",
+        f"{SECTION}### Speed\n",
+    ],
+)
+def test_a_list_that_a_plan_passes_over_is_reported(above):
+    text = f"{TASK}- [ ] a\n**Risks:**\n- [ ] no\n### Task 2\n{above}- [ ] b\n- [ ] c\n"
+    assert (titles(text), problems(text)) == (["a"], [(text.count("\n") - 1, "not-an-item")])
+
+
+def test_a_command_in_cdata_is_taken_as_written():
+    (item,) = read(xml(task(WHOLE.replace("make", "<![CDATA[ a && b &lt; ]]>")))).criteria
+    assert item.check.command == "a && b &lt;"
