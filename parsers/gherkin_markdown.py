@@ -11,7 +11,7 @@ from .gherkin_lines import Dressed, undress
 from .gherkin_titles import Header, loose_header
 from .markdown import GHERKIN_LANGUAGES, PLAIN_LANGUAGES, Fence, Layout, indent_of
 
-CRITERION_SIGN = re.compile(r"(?i)then\b|shall\b")
+CRITERION_SIGN = re.compile(r"(?i)then\b|shall\b|<!-- @")
 _THEMATIC_BREAK = re.compile(r"([-*_=])(?:[ \t]*\1){2,}")
 STEP_FENCES = GHERKIN_LANGUAGES | PLAIN_LANGUAGES
 _TICK_BOX = re.compile(r"\S+\s+\[.\]\s")

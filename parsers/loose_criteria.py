@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from ..model.state import tag_name
 from .clauses import is_unfilled
 from .gherkin_lines import is_rule_row, read_cells, undress
-from .inline import without_state
+from .inline import state_comment, without_state
 from .markdown import Layout
 from .spec_items import Fences, Item, items_in
 
@@ -29,9 +30,18 @@ def loose_items(layout: Layout, rows: list[int], fences: Fences) -> list[Item]:
     found = list(table_items(layout, rows))
     taken = {row for item in found for row in item.rows}
     for stretch in _stretches(layout, [row for row in rows if row not in taken]):
-        items = items_in(layout, stretch, fences)
-        found += [item for item in items if not item.boxed and _is_plainly_one(item)]
+        found += [
+            item
+            for item in items_in(layout, stretch, fences)
+            if not item.boxed and (_is_plainly_one(item) or has_status(layout.lines[item.last_row]))
+        ]
     return [item for item in found if not is_unfilled(item.text)]
+
+
+def has_status(line: str) -> bool:
+    """What has been decided on stays a criterion, however it is reworded."""
+    found = state_comment(line) if "<!--" in line else None
+    return found is not None and "status:" in map(tag_name, found[2])
 
 
 def _stretches(layout: Layout, rows: list[int]) -> Iterator[list[int]]:

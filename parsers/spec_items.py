@@ -49,7 +49,9 @@ class Item(NamedTuple):
         return Wording(self.text, body=tuple(self.details))
 
     def steps(self) -> tuple[Step, ...]:
-        steps = steps_in(self.text)
+        steps = steps_in(self.text) or [Step("", "")]
+        if not steps[0].keyword and _CAPTION.fullmatch(self.text):
+            steps[0] = steps[0]._replace(text=steps[0].text.strip("*_:"))
         below: dict[int, list[str]] = {}
         for detail in self.details:
             if "\n" in detail:

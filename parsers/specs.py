@@ -11,7 +11,7 @@ from .gherkin_builder import Extent
 from .gherkin_markdown import CRITERION_SIGN, STEP_FENCES, parse_markdown
 from .inline import InlineStates, state_comment
 from .listed_specs import LABEL, Block, Listed
-from .loose_criteria import loose_items, stray_steps
+from .loose_criteria import has_status, loose_items, stray_steps
 from .markdown import Fence, Layout, scan
 from .spec_items import Fences
 from .spec_outline import Section, sections_of
@@ -19,6 +19,7 @@ from .spec_outline import Section, sections_of
 _IN_A_TABLE = "this table is not read; give it Given, When and Then columns, or write a list"
 _NO_TITLE = "these steps are not read; put a `Scenario:` line above them"
 _IN_A_FENCE = "these fenced steps are not read; give them a tag line and a `Scenario:` line"
+_NO_ITEM = "this line has a status but is not read; make it a list item with no box"
 _NO_SUBJECT = "this note is on no criterion; add it with the `note` verb, and delete it here"
 _DEFECT = re.compile(r"(?i)current behaviou?r\b")
 
@@ -161,11 +162,10 @@ def _unread(
     layout: Layout, sections: list[Section], listed: Listed, taken: set[int]
 ) -> dict[int, str]:
     """Give the first row of whatever looks like criteria and was not read as any."""
-    unread = {
-        row: _NO_TITLE
-        for _, rows in _free_rows(layout, sections, taken)
-        for row in stray_steps(layout, rows)
-    }
+    unread: dict[int, str] = {}
+    for _, rows in _free_rows(layout, sections, taken):
+        unread |= {row: _NO_ITEM for row in rows if has_status(layout.lines[row])}
+        unread |= dict.fromkeys(stray_steps(layout, rows), _NO_TITLE)
     for block, _ in listed:
         rows = [row for row in block.rows if row not in taken and layout.lines[row][:1] == "|"]
         if block.labelled and rows and unread.keys().isdisjoint(rows):

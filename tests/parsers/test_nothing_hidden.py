@@ -86,6 +86,18 @@ def test_prose_is_left_alone(text):
     assert read(text)[1:3] == ((), ())
 
 
+def test_a_decided_item_does_not_vanish_when_it_is_reworded():
+    state = " <!-- @status:accepted @wording:00000000 -->\n"
+    [_, item] = read(f"{FENCED}- It locks{state}").criteria
+    assert item.changed
+    assert problems(read(f"{FENCED}It locks{state}")) == [(7, "unread-criteria")]
+
+
+def test_a_bold_name_above_nested_steps_loses_its_marks():
+    [item] = read("1. **Pay**\n   - Given a\n   - Then c\n").criteria
+    assert item.caption == "Pay Given a Then c"
+
+
 def test_a_fields_name_is_not_the_title():
     [item] = read(f"## TC-1: Pay\n**Priority:** high\n**Needs:** a till\n\n{STEPS}").criteria
     assert (item.title, len(item.description)) == ("TC-1: Pay", 2)
