@@ -51,7 +51,7 @@ _TABLE = (
     Rule("stray-tags", ERROR, "", "A status belongs to no scenario"),
     Rule("stray-note", WARNING, "", "A note belongs to no scenario"),
     Rule("unread-criteria", WARNING, "", "What looks like criteria is not read"),
-    Rule("missing-colon", WARNING, "", "`Scenario` has no colon"),
+    Rule("missing-colon", WARNING, "", "`Scenario` is misspelt or has no colon"),
     Rule("no-criteria", WARNING, "W1", "The project has no scenarios to check"),
     Rule("unmatched-source", ERROR, "", "A glob in the `sources` setting matches no document"),
     Rule("untracked", WARNING, "W6", "A scenario lacks an ID or a status"),
