@@ -224,6 +224,10 @@ class Criterion(NamedTuple):
         return 10 * _STATUS_RANK.get(self.status or "", 0) + INTENT_KINDS.index(self.intent_kind)
 
 
+def is_derived_key(key: str) -> bool:
+    return len(key) == 12 and re.fullmatch(r"k[0-9a-f]{11}", key) is not None
+
+
 class Document(NamedTuple):
     source: str
     criteria: tuple[Criterion, ...] = ()

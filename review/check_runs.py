@@ -20,8 +20,9 @@ from ..verify.verdicts import Verdict
 from ..workspace import settings
 from ..workspace.reading import read_document
 from ..workspace.registry import Project
-from ..workspace.results import remember, tree_state
+from ..workspace.results import remember
 from ..workspace.scope import is_within
+from ..workspace.tree_state import tree_state
 from .lookup import Located, locate_all
 
 DEFAULT_LIMIT = 600

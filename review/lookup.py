@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..model.criterion import SCENARIOS, SHELVES, Criterion, Document
+from ..model.criterion import SCENARIOS, SHELVES, Criterion, Document, is_derived_key
 from ..model.errors import Refusal
 from ..workspace.catalog import Catalog
 from ..workspace.reading import read_document
@@ -101,7 +101,7 @@ def _only(name: str, matches: list[Located]) -> Located:
 def with_key(catalog: Catalog, key: str) -> list[Located]:
     """Find every holder of an ID, or the item with a derived key even if it has an ID by now."""
     sources = catalog.sources_holding(key) if key else []
-    if not sources and len(key) == 12 and key[0] in "kK":
+    if not sources and is_derived_key(key.lower()):
         from ..workspace import journal
 
         records = journal.newest_first(catalog.project.root, key)

@@ -1,7 +1,6 @@
 """Choosing what `seal` may stamp."""
 
-import re
-
+from ..model.criterion import is_derived_key
 from ..model.state import SEALED
 from ..workspace import journal
 from ..workspace.catalog import Catalog
@@ -27,7 +26,7 @@ def sort_for_sealing(items: list[Located]) -> tuple[list[Located], list[Located]
         for record in journal.standing(root):
             if record.get("act") in _STAMPING_ACTS:
                 last_read.setdefault((root, record["key"].lower()), record["fingerprint"])
-                if re.fullmatch(r"k[0-9a-f]{11}", record["key"]):
+                if is_derived_key(record["key"]):
                     stamped_unnamed.add((root, record["source"]))
 
     def reworded(item: Located) -> bool:

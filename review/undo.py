@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from ..model.criterion import Criterion, Document
+from ..model.criterion import Criterion, Document, is_derived_key
 from ..model.errors import Refusal
 from ..model.state import State
 from ..model.text import counted
@@ -28,7 +28,8 @@ class Step(NamedTuple):
 
     def __str__(self) -> str:
         first = self.records[0]
-        subject = first["key"] if len(self.records) == 1 else counted(len(self.records), "item")
+        name = f"an item in {first['source']}" if is_derived_key(first["key"]) else first["key"]
+        subject = name if len(self.records) == 1 else counted(len(self.records), "item")
         return f"{first['act']} of {subject}"
 
 

@@ -1,13 +1,12 @@
 """One item followed back through git and through the journal, as a series of changes."""
 
-import re
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from ..model.criterion import Criterion, Document
+from ..model.criterion import Criterion, Document, is_derived_key
 from ..model.state import WORDING, Note, State, read_tags
 from ..model.wording import Wording
 from ..workspace import git, history, journal
@@ -103,7 +102,7 @@ def journal_changes(item: Located) -> list[Change]:
     present_keys: set[str] = set()
     for record in standing_records(item.project.root, ""):
         key, here = str(record.get("key")).lower(), record.get("source") == now.source
-        unnamed = here and re.fullmatch(r"k[0-9a-f]{11}", key)
+        unnamed = here and is_derived_key(key)
         if not (key in keys or unnamed) or not (change := journal_change(record)):
             continue
         if key not in keys:

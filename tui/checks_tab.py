@@ -5,6 +5,7 @@ from functools import partial
 
 from ..model.check import BY_EXIT, BY_PATH, CHECKLIST
 from ..model.criterion import CHECKS
+from ..model.ran import Ran
 from ..model.summary import CHANGED_LABEL
 from ..review import filters
 from ..review.arrangement import Arrangement
@@ -13,10 +14,10 @@ from ..review.listing import Listed
 from ..review.lookup import Located
 from ..review.transcript import Line
 from ..verify.checks import Result, assess, command_of
-from ..verify.runner import Ran
 from ..workspace import results
 from ..workspace.registry import Project
 from ..workspace.results import Remembered
+from ..workspace.tree_state import tree_state
 from . import check_detail, criterion_text, scenario_detail
 from .checking import Checking
 from .criteria_tab import CriteriaTab
@@ -107,7 +108,7 @@ class ChecksTab(CriteriaTab):
     def _tree(self, root: str) -> str | None:
         # Source files are not watched, so this is asked again whenever the pane is drawn.
         moment = root, int(time.monotonic() / _TREE_CHECK_SECONDS)
-        if tree := self._slow.get("tree", moment, partial(results.tree_state, root)):
+        if tree := self._slow.get("tree", moment, partial(tree_state, root)):
             self._trees[root] = tree
         return self._trees.get(root)
 

@@ -15,8 +15,6 @@ from ..model.state import AGENT
 from . import reaper
 from .capture import Capture, Stream
 
-__all__ = ["Ran", "run_all", "run_command"]
-
 KEPT_CHARACTERS = 128 * 1024  # Of the head, and again of the tail, of each stream.
 NOT_STARTED = 127
 _LIVE_CHARACTERS = 16 * 1024

@@ -10,9 +10,6 @@ from ..model.errors import Refusal
 from ..model.ran import Ran
 from ..writers.files import commit, read_file
 from . import locations
-from .tree_state import tree_state
-
-__all__ = ["Remembered", "folder", "recall", "remember", "tree_state"]
 
 MOST_BYTES = 2 << 20
 _KEPT_CHARACTERS = 8 * 1024  # Of the head, and again of the tail, of each stream.

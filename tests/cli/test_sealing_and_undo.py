@@ -113,3 +113,9 @@ def test_undo_never_overwrites_a_later_edit_but_can_pass_over_it(fares, as_agent
     fares.ok("undo", "--skip")
     assert fares.json("undo")["steps"] == [{"act": "accept", "keys": [TWO]}]
     assert "Capped" in fares.read(FARES) and "accepted" not in fares.read(FARES)
+
+
+def test_undo_names_the_file_of_an_item_that_has_no_id(project):
+    project.write("acceptance/a.md", scenario(""))
+    project.ok("flag", "acceptance/a.md:2")
+    assert project.ok("undo").out == "undid the flag of an item in acceptance/a.md\n"

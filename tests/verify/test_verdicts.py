@@ -1,6 +1,6 @@
 import pytest
 
-from criteria_review.verify.runner import Ran
+from criteria_review.model.ran import Ran
 from criteria_review.verify.verdicts import of_checklist, of_plan
 
 

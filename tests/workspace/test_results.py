@@ -37,7 +37,7 @@ def test_the_file_is_bounded_and_survives_damage(project, monkeypatch):
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_edits_change_the_state_and_judging_does_not(project, kind, ending):
     def state():
-        return results.tree_state(str(project.root))
+        return tree_state.tree_state(str(project.root))
 
     if kind == "untracked":
         project.commit()
@@ -62,14 +62,14 @@ def test_head_counts_and_ignored_files_count_only_for_a_project_among_them(proje
     project.write("build/a", "1")
     project.commit()
     outer, inner = str(project.root), str(project.root / "build")
-    before = results.tree_state(outer), results.tree_state(inner)
+    before = tree_state.tree_state(outer), tree_state.tree_state(inner)
     project.write("build/a", "2")
-    assert results.tree_state(outer) == before[0] and results.tree_state(inner) != before[1]
+    assert tree_state.tree_state(outer) == before[0] and tree_state.tree_state(inner) != before[1]
     project.commit("Again")
-    assert results.tree_state(outer) != before[0]
+    assert tree_state.tree_state(outer) != before[0]
 
 
 def test_a_tree_too_large_to_walk_has_no_state(project, monkeypatch):
     monkeypatch.setattr(tree_state, "MOST_WALKED", 1)
     project.write("a/b", "")
-    assert results.tree_state(str(project.root)) is None
+    assert tree_state.tree_state(str(project.root)) is None
