@@ -133,8 +133,10 @@ def say_item(item: Located, more_facts: dict[str, str] | None = None) -> None:
             say((f"  {name:<10}", DIM), one_line(fact))
     if not criterion.check or criterion.description:
         say()
-    for text in setting.description:
-        say((text, DIM))
+    for number, text in enumerate(setting.description):
+        say((f"  {'' if number else 'context':<10}", DIM), (text, DIM))
+    if setting.description:
+        say()
     for line in transcript.transcript(criterion):
         say(*((text, _STYLES.get(role, "")) for text, role in line))
     for note in criterion.notes:

@@ -13,7 +13,7 @@ from .spec_items import Fences, Item, items_in
 
 # Stricter than below a label, since prose also says "given that" and "when ready, then".
 _PLAINLY = re.compile(
-    r"(?s)[\W\d]{0,12}(?:(?i:given\b(?>.*?\bwhen\b).*\bthen\b)"
+    r"(?s)[\W\d]{0,12}(?!\w+`)(?:(?i:given\b(?>.*?\bwhen\b).*\bthen\b)"
     r"|(?i:given|when)\b.*\b(?:Then|THEN)\b|(?:WHEN|IF|WHILE|WHERE|THE)\b.*\bSHALL\b)"
 )
 _NAME = re.compile(r"(?:\*\*|__)[^*_]{1,120}(?:\*\*|__)[\s:—–-]*|[^:*]{1,60}:\s+")

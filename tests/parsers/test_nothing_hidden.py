@@ -5,7 +5,7 @@ import random
 import pytest
 from markdown_it import MarkdownIt
 
-from criteria_review.model.criterion import CHECKS
+from criteria_review.model.criterion import CHECKS, Document
 from criteria_review.model.state import Note, State
 from criteria_review.parsers.documents import parse_bytes
 from criteria_review.writers.restate import Target
@@ -234,3 +234,8 @@ def test_any_mixture_shows_each_outcome_once(path):
         for word in (f"outcome{n}" for n, part in enumerate(parts) if part in CRITERIA):
             shown = sum(word in repr((item.steps, item.description)) for item in document.criteria)
             assert shown == 1 or (shown == 0 and document.problems), text
+
+
+def test_keywords_that_are_being_explained_are_no_criterion():
+    text = b"# Style\n\n- **Keyword**: `Given`, `When` or `Then`, in capitals.\n"
+    assert parse_bytes("acceptance/style.md", text) == Document("acceptance/style.md")
