@@ -90,6 +90,9 @@ class _Awaited:
         if listed and item:
             self.item, self.catalog, self._listed, self._missed_at = item, catalog, listed, None
             return True
+        if listed:  # It is there, but the file has been saved again since this look.
+            self._missed_at = None
+            return False
         self._missed_at = self._missed_at or time.monotonic()
         if time.monotonic() - self._missed_at >= _GRACE_SECONDS:
             source = self.item.criterion.source

@@ -1,6 +1,5 @@
 import json
 import os
-import subprocess
 
 import pytest
 
@@ -9,7 +8,7 @@ from criteria_review.verify.standards import standards_of
 from criteria_review.workspace import discovery, sidecars
 from criteria_review.workspace.catalog import Catalog
 from criteria_review.workspace.registry import Project
-from support.project import scenario
+from support.project import answers_of, scenario
 
 DOC = "docs/plans/export.md"
 YAML = f".criteria/state/{DOC}.yaml"
@@ -91,11 +90,9 @@ def test_a_judgement_answers_a_wait(project, text):
 def test_a_sleeping_wait_wakes_when_only_the_yaml_changes(project):
     project.write(DOC, XML)
     project.ok("ask", MANUAL, "--message", "Which?")
-    waiter = project.spawn("wait", MANUAL, "--json", "--timeout", "20")
-    with pytest.raises(subprocess.TimeoutExpired):
-        waiter.wait(0.8)
+    waiter = project.waiter(MANUAL)
     project.ok("judge", MANUAL, "met")
-    assert json.loads(waiter.communicate()[0])["items"][0]["outcome"] == "met"
+    assert answers_of(waiter)[0]["outcome"] == "met"
 
 
 def test_what_an_agent_may_not_say(project, monkeypatch):

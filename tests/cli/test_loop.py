@@ -1,11 +1,10 @@
-import json
 import subprocess
 
 import pytest
 
 from criteria_review.cli.verbs import VERBS
 from criteria_review.workspace import journal
-from support.project import scenario
+from support.project import answers_of, scenario
 
 FARES = "acceptance/fares.md"
 ID = "FARE-TAP-001"
@@ -20,14 +19,6 @@ def fares(project):
 
 def flags(project):
     return project.json("show", ID)["flags"]
-
-
-def waiter(project, *words):
-    """Start a wait, and let it reach its sleep."""
-    process = project.spawn("wait", *words, "--json", "--timeout", "30")
-    with pytest.raises(subprocess.TimeoutExpired):
-        process.wait(0.7)
-    return process
 
 
 def test_an_item_is_always_with_exactly_one_side(fares):
@@ -82,7 +73,7 @@ def test_wait_times_out_or_returns_at_once(fares):
 def test_wait_follows_an_item_through_a_resave_a_rewording_and_its_new_id(fares):
     fares.write(FARES, PLAIN + scenario("@looknow", "Unnamed"))
     fares.ok("flag", ID)
-    process = waiter(fares, ID, f"{FARES}:11")
+    process = fares.waiter(ID, f"{FARES}:11")
     fares.ok("note", ID, "--message", "Daily")
     text = fares.read(FARES)
     (fares.root / FARES).unlink()
@@ -90,7 +81,7 @@ def test_wait_follows_an_item_through_a_resave_a_rewording_and_its_new_id(fares)
         process.wait(0.2)
     fares.write(FARES, text.replace("Unnamed", "Renamed"))
     fares.ok("accept", f"{FARES}:12")
-    items = json.loads(process.communicate()[0])["items"]
+    items = answers_of(process)
     assert [(i["id"], i["outcome"]) for i in items] == [
         (ID, "answered"),
         ("FARE-TAP-002", "accepted"),
@@ -98,13 +89,13 @@ def test_wait_follows_an_item_through_a_resave_a_rewording_and_its_new_id(fares)
 
 
 def test_wait_with_no_id_wakes_for_any_answer(fares):
-    process = waiter(fares)
+    process = fares.waiter()
     fares.write("ui-qa/new.md", scenario("@NEW-ONE-001 @status:derived @review"))
-    assert [item["id"] for item in json.loads(process.communicate()[0])["items"]] == ["NEW-ONE-001"]
+    assert [item["id"] for item in answers_of(process)] == ["NEW-ONE-001"]
 
 
 def test_wait_fails_when_its_item_vanishes(fares):
     fares.ok("flag", ID)
-    process = waiter(fares, ID)
+    process = fares.waiter(ID)
     fares.write(FARES, scenario("@OTHER-ONE-001 @status:accepted", "Something else"))
     assert "vanished" in process.communicate()[1] and process.returncode == 1

@@ -1,16 +1,16 @@
 """Every verb on other tools' criteria, which have no ID and so no lasting key."""
 
-import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 
 import pytest
 
 from criteria_review.workspace import journal
 from support.npm import npm_tool
-from support.project import scenario
+from support.project import answers_of, scenario
 
 LOCK, PIN = ("five minutes pass", "lock its screen"), ("the PIN is wrong", "stay shut")
 BEEP = ("a drawer opens", "beep twice")
@@ -147,15 +147,17 @@ def test_a_rewording_with_no_state_is_still_one_item(spec, project):
     assert spec.history() == ["reworded", "added as untracked"]
 
 
-def test_wait_follows_an_insertion_and_a_rewording(spec, project):
+@pytest.mark.parametrize("at_once", [False, True])
+def test_wait_follows_an_insertion_and_a_rewording(spec, project, at_once):
     spec.do("ask", "--message", "How long?")
-    process = project.spawn("wait", spec.key(), "--json", "--timeout", "30")
-    with pytest.raises(subprocess.TimeoutExpired):
-        process.wait(1.5)
+    process = project.waiter(spec.key())
+    if at_once:
+        process.send_signal(signal.SIGSTOP)
     spec.insert_and_renumber()
     spec.reword()
     spec.do("accept")
-    [item] = json.loads(process.communicate()[0])["items"]
+    process.send_signal(signal.SIGCONT)
+    [item] = answers_of(process)
     assert (item["key"], item["outcome"]) == (spec.key(), "accepted")
 
 

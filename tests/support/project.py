@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,3 +98,20 @@ class Project:
             env={**os.environ, **(env or {})},
             **{**streams, **options},
         )
+
+    def waiter(self, *words):
+        """Start a `wait`, and return once it has looked and gone to sleep."""
+        process = self.spawn("wait", *words, "--json", "--timeout", "120")
+        threads, deadline = f"/proc/{process.pid}/task", time.monotonic() + 60
+        if sys.platform != "linux":
+            time.sleep(3)
+        while sys.platform == "linux" and len(os.listdir(threads)) < 2:  # The second one watches.
+            assert process.poll() is None and time.monotonic() < deadline, process.communicate()
+            time.sleep(0.01)
+        return process
+
+
+def answers_of(waiter):
+    out, err = waiter.communicate()
+    assert waiter.returncode == 0, err
+    return json.loads(out)["items"]
