@@ -108,9 +108,13 @@ class ChecksTab(CriteriaTab):
     def _tree(self, root: str) -> str | None:
         # Source files are not watched, so this is asked again whenever the pane is drawn.
         moment = root, int(time.monotonic() / _TREE_CHECK_SECONDS)
-        if tree := self._slow.get("tree", moment, partial(tree_state, root)):
-            self._trees[root] = tree
+        self._slow.get("tree", moment, partial(self._newer_tree, root))
         return self._trees.get(root)
+
+    def _newer_tree(self, root: str) -> str | None:
+        """Give only news, since an answer draws the pane, and that would ask again for ever."""
+        before, self._trees[root] = self._trees.get(root), tree_state(root)
+        return self._trees[root] if self._trees[root] != before else None
 
     def _about_file(self, item: Located) -> list[Line]:
         unit = load_unit(item.project, item.criterion.source)
