@@ -107,6 +107,12 @@ TARGETS = {
         f"\n### Scenario: Void §\n- **Given** a sale\n- **Then** it goes\n\nScenario: §\n{STEPS}",
         *("gherkin-md/*", "gherkin/*.md", "acceptance/*.md", "cases/*.md"),
     ),
+    "untitled": document(
+        "acceptance/a.md",
+        "# Till\n",
+        "\n- Given till §, When I pay, Then it opens\n\nWHEN I pay § THE till SHALL open\n\n"
+        "| Given | When | Then |\n| --- | --- | --- |\n| till § | I pay | it opens |\n",
+    ),
     "openspec": document(
         "openspec/specs/till/spec.md",
         "## Requirements\n### Requirement: Pay\nIt SHALL pay.\n",
