@@ -69,6 +69,6 @@ def _carry_out(arguments: Namespace, act: Act) -> None:
         facts = {"ok": True, "written": outcome.changed, "previousStatus": outcome.before.status}
         say_json({**facts, **item_json(outcome.item)})
     else:
-        say(f"{outcome} ({outcome.item.criterion.place})")
+        say(outcome.with_place())
     if outcome.warning:
         warn(outcome.warning)

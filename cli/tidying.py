@@ -62,7 +62,7 @@ def _report(arguments: Namespace, done: str, outcomes: list[Outcome]) -> None:
         say_json({"ok": True, "total": len(items), "items": items})
         return
     for outcome in outcomes:
-        say(f"{outcome} ({outcome.item.criterion.place})")
+        say(outcome.with_place())
     say(f"{counted(len(outcomes), 'scenario')} {done}")
 
 

@@ -41,6 +41,11 @@ class Outcome(NamedTuple):
     def changed(self) -> bool:
         return self.before.state != self.item.criterion.state
 
+    def with_place(self) -> str:
+        """An item without an ID is named by its place already."""
+        criterion = self.item.criterion
+        return f"{self} ({criterion.place})" if criterion.id else str(self)
+
     def __str__(self) -> str:
         """Say what changed."""
         was, now = self.before, self.item.criterion
@@ -52,6 +57,8 @@ class Outcome(NamedTuple):
             verdict = now.judgement.verdict
             is_new = earlier in (None, verdict)
             changes.append(f"judged {verdict}" if is_new else f"{earlier} → {verdict}")
+        elif now.status != was.status:
+            changes.append(f"now {now.status}")
         elif now.values != was.values:
             changes.append(f"{now.status}, stamped afresh")
         if retired := sum(note not in now.notes for note in was.notes):

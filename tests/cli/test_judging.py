@@ -246,3 +246,8 @@ def test_a_standard_is_judged_lapses_and_undoes(project):
     project.ok("undo")
     assert standing() == (False, None)
     assert project.read(DOC) == CHECKLIST
+
+
+def test_a_first_acceptance_of_a_check_is_said_plainly(project):
+    project.write(DOC, "## Acceptance Criteria\n\n- [ ] One module knows the columns\n")
+    assert project.ok("accept", f"{DOC}:3").out == f"{DOC}:3: now accepted\n"
