@@ -72,7 +72,7 @@ async def test_no_decision_is_taken_on_words_that_have_just_appeared(project, mo
     monkeypatch.setattr("criteria_review.tui.hold.HOLD_SECONDS", 60)
     project.write(GATES, FIRST + SECOND)
     async with opened(project) as station:
-        project.write(GATES, edit)
+        project.replace(GATES, edit)
         await station.until(lambda: "reworded" in station.screen() or "left" in station.screen())
         await station.press("a")
         await station.sees("Not done")
