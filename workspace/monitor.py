@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 
+from .monitor_arrivals import Arrivals
 from .monitor_events import FolderEvents
 from .monitor_polling import FolderPoller
 
@@ -26,6 +27,7 @@ class Monitor:
     def __init__(self, on_change: Callable[[set[str]], None]) -> None:
         self._on_change = on_change
         self._events = FolderEvents(self._changed)
+        self._arrivals = Arrivals(self._changed)
         self._poller = FolderPoller()
         self._wake = threading.Condition()
         self._thread: threading.Thread | None = None
@@ -81,7 +83,8 @@ class Monitor:
                 if asked or changed:
                     # Renew the watches before reporting, so that the caller's scan leaves no gap.
                     started = self._events.cover(wanted)
-                    started |= self._poller.cover(self._events.failed, self._events.surplus)
+                    unwatched, awaited = self._arrivals.cover(self._events.failed)
+                    started |= awaited | self._poller.cover(unwatched, self._events.surplus)
                     if changed:
                         self._report(changed | started)
                     else:
@@ -89,6 +92,7 @@ class Monitor:
                 self._changed(self._poller.poll_if_due())
         finally:
             self._events.close()
+            self._arrivals.close()
 
     def _wait_for_work(self) -> tuple[tuple[str, ...], bool, set[str]] | None:
         """Give the folders, whether `watch` was called, and a finished burst. None means stop."""

@@ -2,6 +2,7 @@ import errno
 import os
 import queue
 import shutil
+import sys
 import threading
 import time
 
@@ -211,3 +212,22 @@ def test_remote_mounts_are_polled(watcher, project, tmp_path, monkeypatch, kind,
     monkeypatch.setattr(monitor_events, "MOUNT_TABLE", str(table))
     watcher.watch(project.root)
     assert watcher.monitor.polling == polls
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it is polled")
+@pytest.mark.parametrize("by_rename", [False, True])
+def test_a_missing_folder_is_awaited_without_polling(either, project, by_rename):
+    clip = project.root / "qa/videos/a.webm"
+    either.watch(clip.parent)
+    assert either.monitor.polling == either.polls
+    project.write("beside/videos/a.webm", "one")
+    assert either.settle() == []
+    if by_rename:
+        (project.root / "beside").rename(project.root / "qa")
+    else:
+        (project.root / "qa").mkdir()
+        either.settle()
+        clip.parent.mkdir()
+    either.sees(clip)
+    clip.write_text("second")
+    either.sees(clip)

@@ -5,6 +5,7 @@ import re
 import select
 import signal
 import sys
+import threading
 import time
 from codecs import getincrementaldecoder
 from collections.abc import Callable
@@ -122,6 +123,27 @@ class _Output:
             self._file.flush()
 
 
+class _Bell(threading.Event):
+    """An event that `select` can wait for, so that an idle input thread need never wake."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._reading, self._writing = os.pipe()
+
+    def fileno(self) -> int:
+        return self._reading
+
+    def set(self) -> None:
+        if not self.is_set():
+            os.write(self._writing, b".")
+        super().set()
+
+    def clear(self) -> None:
+        if self.is_set():
+            os.read(self._reading, 1)
+        super().clear()
+
+
 def _read(terminal: int) -> bytes:
     try:
         return os.read(terminal, 4096)
@@ -134,6 +156,10 @@ def probing_driver(probe: str, answers: Answers) -> type[Driver]:
 
     class ProbingDriver(LinuxDriver):
         _asked = False
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options)
+            self.exit_event = self._bell = _Bell()
 
         def start_application_mode(self) -> None:
             self._file = cast(Any, _Output(sys.__stderr__))
@@ -151,7 +177,9 @@ def probing_driver(probe: str, answers: Answers) -> type[Driver]:
             heard = time.monotonic()
             while not self.exit_event.is_set():
                 text, overdue = "", False
-                if select.select([self.fileno], [], [], min(0.1, ESCAPE_DELAY))[0]:
+                unfinished = answers.patience or parser._timeout_time is not None
+                pause = min(0.1, ESCAPE_DELAY) if unfinished else None
+                if self.fileno in select.select([self.fileno, self._bell], [], [], pause)[0]:
                     if not (data := _read(self.fileno)):
                         # Only a session's leader is sure to be told that the terminal has gone.
                         os.kill(os.getpid(), signal.SIGHUP)
