@@ -19,7 +19,7 @@ from ..workspace import settings
 from ..workspace.run_folder import RunFolder
 from ..writers.receipts import summary_lines
 from .command import IN, JSON, command, count, option, positional, reason, switch
-from .consenting import Progress, confirm, obtain
+from .consenting import Progress, can_ask, confirm, obtain
 from .inputs import message_of, projects_of
 from .output import BOLD, DIM, GREEN, RED, YELLOW, say, say_json, warn
 
@@ -191,8 +191,7 @@ def _start(root: str, slug: str, arguments: Namespace) -> Started:
 
 
 def _ask(question: str) -> str:
-    on_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
-    if not on_terminal or current_role() != ARCHITECT:
+    if not can_ask() or current_role() != ARCHITECT:
         return ""
     print(printable(question), end=" ", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip()

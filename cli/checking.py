@@ -29,7 +29,7 @@ from ..review.roles import current_role
 from ..verify.verdicts import CI_STATES, PASSING
 from ..workspace.consent import unapproved
 from ..workspace.registry import Project
-from ..workspace.scope import Scope, working_folder
+from ..workspace.scope import Scope
 from .command import JSON, command, count, option, positional, switch
 from .consenting import Progress, ask, can_ask, confirm, obtain
 from .inputs import seconds
@@ -61,7 +61,7 @@ def check(arguments: Namespace) -> int:
     role = current_role()
     _refuse_conflicts(arguments)
     scope = Scope(arguments.project)
-    here = scope.known[0] if scope.explicit else scope.tree_of(working_folder())
+    here = scope.here()
     if _is_bare(arguments) and can_ask() and (request := pull_request(here.root)):
         say(f"This branch has a pull request, {request}, and this check comes before one.")
         say("Nothing was checked; add --ignore-pr to check anyway.")

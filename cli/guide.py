@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from ..model.errors import UsageError
 from ..review import guide as guides
-from ..workspace.scope import Scope, working_folder
+from ..workspace.scope import Scope
 from .command import JSON, command, option, positional, switch
 from .output import say, say_json
 
@@ -36,7 +36,7 @@ def _install(arguments: Namespace) -> None:
     scope = Scope(arguments.project)
     if scope.explicit and len(scope.known) > 1:
         raise UsageError("--install writes to one project; give --project once")
-    project = scope.known[0] if scope.explicit else scope.tree_of(working_folder())
+    project = scope.here()
     if not os.path.isdir(project.root):
         raise UsageError(f"{project.root} is not a folder; check the path")
     installed = guides.install(project.root, arguments.to)

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from ..model.text import counted
 from ..review import starting
-from ..workspace.scope import Scope, working_folder
+from ..workspace.scope import Scope
 from .command import JSON, command
 from .items import problem_json
 from .output import BOLD, DIM, say, say_json, warn_of
@@ -12,8 +12,7 @@ from .output import BOLD, DIM, say, say_json, warn_of
 
 @command(JSON, examples=("init",))
 def init(arguments: Namespace) -> None:
-    scope = Scope(arguments.project)
-    project = scope.known[0] if scope.explicit else scope.tree_of(working_folder())
+    project = Scope(arguments.project).here()
     found, problems = starting.survey(project)
     created = [] if found or problems else [starting.EXAMPLE_SOURCE]
     if created:

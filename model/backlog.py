@@ -8,6 +8,7 @@ from .wording import digest
 
 SOURCE = ".scrum/backlog.json"
 DRAFT, REFINED, CANCELLED = "draft", "refined", "cancelled"
+CANCELLABLE = (DRAFT, REFINED, "escalated", "blocked")
 FEWEST_REFINED, MOST_REFINED = 6, 12
 HUMAN_MODE, AGENT_MODE = "human", "agent"
 UNREADABLE = "unreadable"
@@ -55,6 +56,11 @@ class Item(NamedTuple):
     def priority(self) -> int | None:
         value = self.fields.get("priority")
         return value if type(value) is int else None
+
+    @property
+    def rank(self) -> tuple[bool, int]:
+        """Sorts by priority, with those that have none last."""
+        return self.priority is None, self.priority or 0
 
     @property
     def criteria(self) -> list[str]:

@@ -21,3 +21,11 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.source}:{self.line}: {self.rule}: {self.message}"
+
+
+class Unreadable(Refusal):
+    """A data file that cannot be used. A reader that carries on lists its `problem`."""
+
+    def __init__(self, name: str, line: int, reason: str) -> None:
+        super().__init__(f"{name}:{line}: {reason}")
+        self.problem = Problem(name, line, "unreadable", reason)

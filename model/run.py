@@ -8,6 +8,7 @@ SEVERITIES, LEVELS = ("critical", "major", "minor"), ("high", "medium", "low")
 VERIFIED, PARTIAL, FAILED = "VERIFIED", "PARTIAL", "FAILED"
 PLANNING, RUNNING, AGGREGATING, DONE = "planning", "running", "aggregating", "done"
 CYCLES = 3
+STATE_SUFFIX = "-acceptance-state.md"
 QUALITY_BLOCK = "quality-loop failed"
 NO_BUILD = "build command unknown"
 # The patterns of ids. AC-1a and AC-1.2 are criteria of their own, and not AC-1.
@@ -41,6 +42,14 @@ KINDS = {
 
 def check_path(slug: str, check: str) -> str:
     return f"{FOLDER}/{slug}-acceptance-{check}.md"
+
+
+def state_path(slug: str) -> str:
+    return f"{FOLDER}/{slug}{STATE_SUFFIX}"
+
+
+def receipt_path(slug: str) -> str:
+    return f"{FOLDER}/{slug}-acceptance.md"
 
 
 def scenario_path(slug: str) -> str:

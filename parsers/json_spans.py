@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from typing import Any, NamedTuple
 
-from ..model.errors import Problem, Refusal
+from ..model.errors import Problem, Unreadable
 from ..model.limits import DOCUMENT_BYTES, NESTING
 from .text import Text, decode
 
@@ -13,10 +13,8 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 _SCALARS = json.JSONDecoder()
 
 
-class BadJson(Refusal):
-    def __init__(self, name: str, line: int, reason: str) -> None:
-        super().__init__(f"{name}:{line}: {reason}")
-        self.problem = Problem(name, line, "unreadable", reason)
+class BadJson(Unreadable):
+    pass
 
 
 class Node(NamedTuple):

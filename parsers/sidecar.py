@@ -6,7 +6,7 @@ This is a stored format (docs/sidecar-state.md). Every scalar is read as text.
 from typing import Any, NamedTuple
 
 from ..model.criterion import Criterion, Document
-from ..model.errors import Problem, Refusal
+from ..model.errors import Problem, Unreadable
 from ..model.state import Note, State, read_tags
 from .text import decode
 
@@ -18,10 +18,8 @@ Fields = dict[str, Any]
 Entries = dict[str, Fields]
 
 
-class BadSidecar(Refusal):
-    def __init__(self, name: str, line: int, reason: str) -> None:
-        super().__init__(f"{name}:{line}: {reason}")
-        self.problem = Problem(name, line, "unreadable", reason)
+class BadSidecar(Unreadable):
+    pass
 
 
 class Sidecar(NamedTuple):

@@ -35,6 +35,11 @@ class Text(NamedTuple):
             lines.pop()
         return lines
 
+    @property
+    def line_ending(self) -> str:
+        """Give the ending for a line that is added."""
+        return next((end for end in ("\r\n", "\n", "\r") if end in self.exact), "\n")
+
     def encode(self, exact: str) -> bytes:
         return self.bom + exact.encode(self.encoding, _errors(self.encoding)) + self.tail
 

@@ -3,15 +3,22 @@
 import re
 from typing import Any, NamedTuple
 
-from ..model.backlog import CANCELLED, CRITERIA, DEPENDS_ON, DRAFT, REFINED, Backlog, Item
+from ..model.backlog import (
+    CANCELLABLE,
+    CANCELLED,
+    CRITERIA,
+    DEPENDS_ON,
+    DRAFT,
+    REFINED,
+    Backlog,
+    Item,
+)
 from ..model.errors import Refusal
 from ..verify.readiness import may_be_docs, preconditions, readiness_of
 from ..workspace.backlog import append_decision, update
 from ..workspace.clock import timestamp
 from . import backlog_values as values
 from .backlog_items import Fields, change_item, named, worded
-
-_CANCELLABLE = (DRAFT, REFINED, "escalated", "blocked")
 
 
 class NotReady(Refusal):
@@ -162,10 +169,10 @@ def cancel(root: str, item_id: str, reason: str, role: str, expect: str | None =
 
 
 def _supersede(backlog: Backlog, item: Item, fields: Fields, reason: str) -> list[str]:
-    if item.status not in _CANCELLABLE:
+    if item.status not in CANCELLABLE:
         raise Refusal(
-            f"{item.id} is {item.status}; only an item that is {', '.join(_CANCELLABLE[:-1])} "
-            f"or {_CANCELLABLE[-1]} can be cancelled or split"
+            f"{item.id} is {item.status}; only an item that is {', '.join(CANCELLABLE[:-1])} "
+            f"or {CANCELLABLE[-1]} can be cancelled or split"
         )
     notice = f"Superseded by {reason.removesuffix('.')}."
     old = values.text_of(item, "description")

@@ -45,7 +45,7 @@ def find(backlog: Backlog, item_id: str, expect: str | None = None) -> Item:
 
 
 def by_priority(items: tuple[Item, ...]) -> list[Item]:
-    return sorted(items, key=lambda item: (item.priority is None, item.priority or 0))
+    return sorted(items, key=lambda item: item.rank)
 
 
 def require_live(item: Item) -> None:

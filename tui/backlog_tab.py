@@ -1,9 +1,11 @@
 """The Backlog tab: drafts by priority, and what stands between each and being ready."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from ..model.backlog import (
+    CANCELLABLE,
     CANCELLED,
     DRAFT,
     EDITABLE,
@@ -20,7 +22,7 @@ from ..model.state import ARCHITECT
 from ..model.text import one_line
 from ..review import backlog as refining
 from ..review.listing import Heading, Listed
-from ..review.transcript import Line
+from ..review.transcript import HANG, Line
 from ..verify.readiness import readiness_of
 from ..workspace import backlog as stored
 from ..workspace.registry import Project
@@ -32,7 +34,6 @@ from .records_tab import RecordsTab, Section, line_for
 from .tab import Detail
 
 Assessed = tuple[Backlog, list[Readiness | None]]
-_CANCELLABLE = (DRAFT, REFINED, "escalated", "blocked")
 
 
 class BacklogTab(RecordsTab[Assessed]):
@@ -51,10 +52,10 @@ class BacklogTab(RecordsTab[Assessed]):
     def sections(self, project: Project, content: Assessed) -> Iterator[Section]:
         backlog, drafts = content
         lines: dict[str, list[Listed]] = {DRAFT: [], REFINED: [], "": []}
-        ids = [item.id for item in backlog.items]
-        ranked = sorted(enumerate(backlog.items), key=lambda pair: _rank(pair[1]))
+        ids = Counter(item.id for item in backlog.items)
+        ranked = sorted(enumerate(backlog.items), key=lambda pair: pair[1].rank)
         for position, item in ranked:
-            key = item.id if item.id and ids.count(item.id) == 1 else f"{item.id}#{position}"
+            key = item.id if item.id and ids[item.id] == 1 else f"{item.id}#{position}"
             shown = item.id, _word_for(backlog, item, drafts[position]), item.text("title")
             listed = line_for(project, SOURCE, item.line, key, shown)
             listed = listed._replace(row=listed.row._replace(position=position))
@@ -109,7 +110,7 @@ class BacklogTab(RecordsTab[Assessed]):
             "edit_field": status not in (None, CANCELLED),
             "audit": status == DRAFT,
             "refine": status == DRAFT,
-            "cancel_item": status in _CANCELLABLE,
+            "cancel_item": status in CANCELLABLE,
         }
         return bool(conditions.get(action, True)) and super().applies(action)
 
@@ -203,7 +204,7 @@ class BacklogTab(RecordsTab[Assessed]):
             return
         question = questions[position]
         criteria: list[Line] = [
-            [(f"{n:>2}. ", "quiet"), ("", "hang"), (text, "quiet")]
+            [(f"{n:>2}. ", "quiet"), HANG, (text, "quiet")]
             for n, text in enumerate(item.criteria, 1)
         ]
         self.station.pager.ask(
@@ -231,10 +232,6 @@ class BacklogTab(RecordsTab[Assessed]):
             return []
 
         self._write("cancel it for good, as superseded by…", "cancel", save, CANCELLED)
-
-
-def _rank(item: Item) -> tuple[bool, int]:
-    return item.priority is None, item.priority or 0
 
 
 def _word_for(backlog: Backlog, item: Item, readiness: Readiness | None) -> str:

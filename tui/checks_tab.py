@@ -18,11 +18,10 @@ from ..workspace import results
 from ..workspace.registry import Project
 from ..workspace.results import Remembered
 from ..workspace.tree_state import tree_state
-from . import check_detail, criterion_text, scenario_detail
+from . import check_detail, criterion_text
 from .checking import Checking
 from .criteria_tab import CriteriaTab
 from .labels import tone_of
-from .slow_facts import SlowFacts
 from .tab import Detail, Scan
 
 _TREE_CHECK_SECONDS = 3
@@ -40,7 +39,6 @@ class ChecksTab(CriteriaTab):
         self.delegates.append(self.checking)
         self._remembered: dict[str, dict[str, Remembered]] = {}
         self._trees: dict[str, str | None] = {}
-        self._slow = SlowFacts(self)
 
     def on_unmount(self) -> None:
         self.checking.running.stop()
@@ -81,10 +79,7 @@ class ChecksTab(CriteriaTab):
     def describe_item(self, item: Located, listed: Listed) -> Detail:
         criterion, root = item.criterion, item.project.root
         command, remembered, result, word = self._assessed(item)
-        background = None
-        if scenario_detail.has_background(criterion):
-            past = item.path, item.key, criterion.wording, criterion.state
-            background = self._slow.get("past", past, partial(scenario_detail.background_of, item))
+        background = self.background_of(item)
         lines = [
             *(background.above if background else ()),
             *check_detail.wording(criterion),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from ..model.glossary import NO_GLOSSARY, Glossary
 from ..model.summary import FLAGGED, QUEUED
 from ..review import filters
 from ..review.arrangement import Arrangement
@@ -16,11 +17,12 @@ from ..review.terms import holding_words_or_terms
 from ..review.transcript import Line
 from ..workspace.catalog import Catalog
 from ..workspace.registry import Project
-from . import criterion_text
+from . import criterion_text, scenario_detail
 from .acting import Acting
 from .drawing import shorten
 from .overlays import Choice
 from .reading_place import ReadingPlace, Surprise
+from .slow_facts import SlowFacts
 from .tab import Detail, Scan, Tab
 from .terms import Terms
 
@@ -41,9 +43,21 @@ class CriteriaTab(Tab):
         """The criterion exactly as it is on screen, which is what a decision is about."""
         self._place = ReadingPlace(self.shelf)
         self._search = WordSearch()
+        self._slow = SlowFacts(self)
 
     def describe_item(self, item: Located, listed: Listed) -> Detail:
         raise NotImplementedError
+
+    def background_of(
+        self, item: Located, glossary: Glossary = NO_GLOSSARY
+    ) -> scenario_detail.Background | None:
+        """Give what git and the journal know of an item, once that has been found."""
+        criterion = item.criterion
+        if not scenario_detail.has_background(criterion):
+            return None
+        subject = item.path, item.key, criterion.wording, criterion.state
+        find = partial(scenario_detail.background_of, item, glossary)
+        return self._slow.get("past", subject, find)
 
     def describe_nothing(self) -> Detail:
         shown = self.station.keymap.shown

@@ -81,17 +81,14 @@ class QueueList(ScrollView, can_focus=False, inherit_bindings=False):
         id_width = min(self._id_width, width * 2 // 5)
         name = _keeping_end(name or "·", id_width)
         pointed_at = row.key.lower() in self.highlighted
-        mark = (
-            "◆"
-            if pointed_at
-            else "✎"
-            if row.marks & DISCUSSED
-            else "?"
-            if row.marks & ASKING
-            else " "
-        )
         if listed.identity in self.chosen:
             mark, pointed_at = "✓", True
+        elif pointed_at:
+            mark = "◆"
+        elif row.marks & DISCUSSED:
+            mark = "✎"
+        else:
+            mark = "?" if row.marks & ASKING else " "
         sign = [*(self._sign(listed) or [(" ", "text")]), (mark, "warning")]
         room = width - id_width - _LABEL_WIDTH - 4 - bool(id_width)
         return [

@@ -4,7 +4,21 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from ..model.errors import Problem, Refusal
-from ..model.run import DONE, FAIL, FOLDER, PASS, SKIPPED, WARN, Run, RunCheck, WalkStep
+from ..model.run import (
+    DONE,
+    FAIL,
+    FOLDER,
+    PASS,
+    SKIPPED,
+    VERIFIED,
+    WARN,
+    Run,
+    RunCheck,
+    WalkStep,
+    receipt_path,
+    scenario_path,
+    state_path,
+)
 from ..review import runs
 from ..review.listing import Heading, Listed
 from ..review.transcript import Line
@@ -35,9 +49,7 @@ class RunsTab(RecordsTab[list[Run]]):
             try:
                 found.append(runs.load(project.root, slug))
             except Refusal as refusal:
-                problems.append(
-                    Problem(_file(slug, "acceptance-state"), 1, "unreadable", str(refusal))
-                )
+                problems.append(Problem(state_path(slug), 1, "unreadable", str(refusal)))
         found.sort(key=lambda run: run.state.started, reverse=True)
         return sorted(
             found, key=lambda run: (not run.awaits_decision, run.state.status == DONE)
@@ -52,15 +64,13 @@ class RunsTab(RecordsTab[list[Run]]):
             answered = f"{len(run.checks) - len(run.outstanding)}/{len(run.checks)} answered"
             title = "Fix, or ship anyway?" if run.awaits_decision else answered
             title = "The diff has moved on" if run.moved_on and word != "done" else title
-            lines = [
-                line_for(project, _file(slug, "acceptance-state"), 1, slug, ("run", word, title))
-            ]
+            lines = [line_for(project, state_path(slug), 1, slug, ("run", word, title))]
             for check in run.checks if run.state.status != DONE else ():
                 shown = check.name, check.file.verdict if check.file else "waiting", check.question
                 lines.append(line_for(project, check.path, 1, f"{slug}/{check.name}", shown))
             for step in run.steps if run.state.status != DONE else ():
                 shown = f"step {step.number}", "walked" if step.done else "to walk", step.text
-                source = _file(slug, "e2e-scenario")
+                source = scenario_path(slug)
                 lines.append(line_for(project, source, step.line, f"{slug}/{step.number}", shown))
             yield Heading(slug, f"cycle {run.state.cycle}"), lines
 
@@ -105,7 +115,7 @@ class RunsTab(RecordsTab[list[Run]]):
             "tick": is_open and step,
             "walk": is_open and run and not all(each.done for each in run.steps),
             "finish": is_open,
-            "decide": run and is_open and not run.outstanding and run.standing.status != "VERIFIED",
+            "decide": run and is_open and not run.outstanding and run.standing.status != VERIFIED,
         }
         return bool(conditions.get(action, True)) and super().applies(action)
 
@@ -193,7 +203,7 @@ class RunsTab(RecordsTab[list[Run]]):
 
         def finish() -> None:
             status = runs.finish(root, run.state.slug).standing.status
-            self.after_write(f"{status}: {_file(run.state.slug, 'acceptance')}", tone_of(status))
+            self.after_write(f"{status}: {receipt_path(run.state.slug)}", tone_of(status))
 
         if run.outstanding:
             names = ", ".join(check.name for check in run.outstanding)
@@ -224,10 +234,6 @@ class RunsTab(RecordsTab[list[Run]]):
             ),
         ]
         self.station.chooser.open(f"{slug} is {run.standing.status}", choices)
-
-
-def _file(slug: str, name: str) -> str:
-    return f"{FOLDER}/{slug}-{name}.md"
 
 
 def _step_lines(step: WalkStep) -> list[Line]:

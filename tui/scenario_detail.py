@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..model.criterion import Criterion
-from ..model.glossary import NO_GLOSSARY, Glossary
+from ..model.glossary import Glossary
 from ..model.wording import Wording
 from ..review.lookup import Located
 from ..review.transcript import Line
@@ -31,7 +31,7 @@ def has_background(criterion: Criterion) -> bool:
     return criterion.changed or bool(criterion.flags) or "commit" in criterion.values
 
 
-def background_of(item: Located, glossary: Glossary = NO_GLOSSARY) -> Background | None:
+def background_of(item: Located, glossary: Glossary) -> Background | None:
     from ..review import past
 
     criterion, above = item.criterion, []

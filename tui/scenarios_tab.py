@@ -18,7 +18,6 @@ from ..workspace.registry import Project
 from . import criterion_text, scenario_detail
 from .criteria_tab import CriteriaTab
 from .overlays import Choice
-from .slow_facts import SlowFacts
 from .subsets import Subsets
 from .tab import Detail, Scan
 from .terms import Terms
@@ -36,7 +35,6 @@ class ScenariosTab(CriteriaTab):
         self.delegates.append(self.video)
         self.prose.after_resize = self.video.fit
         self.subsets = Subsets(self)
-        self._slow = SlowFacts(self)
         self._citing = scenario_detail.CitingTests()
         self._levels: dict[str, dict[str, str]] = {}
 
@@ -105,12 +103,8 @@ class ScenariosTab(CriteriaTab):
         return [*super().view_choices(), *self.subsets.choices(), *self.watching.choices()]
 
     def describe_item(self, item: Located, listed: Listed) -> Detail:
-        criterion, background, glossary = item.criterion, None, self.terms.of(item.project)
-        if scenario_detail.has_background(criterion):
-            subject = item.path, item.key, criterion.wording, criterion.state
-            background = self._slow.get(
-                "past", subject, partial(scenario_detail.background_of, item, glossary)
-            )
+        criterion, glossary = item.criterion, self.terms.of(item.project)
+        background = self.background_of(item, glossary)
         catalog = next((c for c in self.catalogs if c.project.root == item.project.root), None)
         tests = None
         if catalog and criterion.id:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..model.errors import Refusal, UsageError
 from ..model.run import FOLDER, Sources
 from ..workspace.datafiles import line_of, read_text
+from ..workspace.scope import is_within
 from ..writers.files import describe
 from .run_specs import (
     CasePlan,
@@ -197,7 +198,7 @@ def _plan_of_receipt(root: str, receipt: Document) -> Document:
         raise refusal("permanent_path", "permanent_path names no file; point it at the test plan")
     top = os.path.realpath(root)
     real = os.path.realpath(os.path.join(top, path))
-    if os.path.commonpath([top, real]) != top:
+    if not is_within(real, top):
         message = f"permanent_path {path} leaves the repository; move the test plan into it"
         raise refusal("permanent_path", message)
     plan = _with_text(top, os.path.relpath(real, top))

@@ -109,7 +109,7 @@ def raise_question(root: str, item_id: str, question: str, release_blocking: boo
         line = attention.line_for(timestamp(), item_id, words, release_blocking)
         if not text.can_hold(line):
             raise Refusal(f"{ATTENTION} cannot hold this question; save the file as UTF-8")
-        ending = next((end for end in ("\r\n", "\n", "\r") if end in text.exact), "\n")
+        ending = text.line_ending
         lead = "" if text.exact[-1:] in ("", "\r", "\n") else ending
         added = True
         return text.encode(text.exact + lead + line + ending)

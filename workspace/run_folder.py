@@ -6,11 +6,10 @@ from contextlib import ExitStack, contextmanager
 from itertools import count
 
 from ..model.errors import Refusal
-from ..model.run import FOLDER, check_path, scenario_path
+from ..model.run import FOLDER, STATE_SUFFIX, check_path, receipt_path, scenario_path, state_path
 from ..parsers.text import decode
 from ..writers.files import commit, describe, folder_lock, read_file, write_file
-
-_STATE = "-acceptance-state.md"
+from .scope import is_within
 
 
 def slugs(root: str) -> list[str]:
@@ -18,7 +17,7 @@ def slugs(root: str) -> list[str]:
         names = os.listdir(os.path.join(root, FOLDER))
     except OSError:
         return []
-    found = (name.removesuffix(_STATE) for name in names if name.endswith(_STATE))
+    found = (name.removesuffix(STATE_SUFFIX) for name in names if name.endswith(STATE_SUFFIX))
     return sorted(slug for slug in found if slug and not slug.startswith("."))
 
 
@@ -29,9 +28,8 @@ class RunFolder:
         if not slug or slug.startswith(".") or "/" in slug or "\0" in slug:
             raise Refusal(f"{slug!r} is not a slug; use letters, digits and hyphens")
         self.root, self.slug = root, slug
-        stem = f"{FOLDER}/{slug}"
-        self.state, self.receipt = stem + _STATE, f"{stem}-acceptance.md"
-        self.scenario, self.mount = scenario_path(slug), f"{stem}-test-plan.md"
+        self.state, self.receipt = state_path(slug), receipt_path(slug)
+        self.scenario, self.mount = scenario_path(slug), f"{FOLDER}/{slug}-test-plan.md"
 
     def check(self, name: str) -> str:
         if "/" in name or "\0" in name:
@@ -83,6 +81,6 @@ class RunFolder:
     def _inside(self, path: str) -> str:
         root = os.path.realpath(self.root)
         real = os.path.realpath(os.path.join(root, path))
-        if os.path.commonpath([root, real]) != root:
+        if not is_within(real, root):
             raise Refusal(f"{path} is a link that leads out of the project; remove the link")
         return real

@@ -34,6 +34,10 @@ class Scope:
         """Give the nearest project root at or above a folder, or else the folder itself."""
         return self._marked_tree(folder) or self._unregistered(folder)
 
+    def here(self) -> Project:
+        """Give the first `--project`, or else the current tree, even one with no criteria."""
+        return self.known[0] if self.explicit else self.tree_of(working_folder())
+
     def wide(self) -> list[Project]:
         """Give every project, the current tree first."""
         if self.explicit:

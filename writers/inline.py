@@ -14,7 +14,7 @@ from ..parsers.text import Text
 from .edits import Delete, Edit, Insert, Splice, margin_of
 from .notes import escape, note_edits
 
-_LEAD = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
+_LEAD = re.compile(rf"[ \t>]*(?:{BULLET.pattern})?")
 
 
 def edits_for(text: Text, lines: list[str], criterion: Criterion, wanted: State) -> list[Edit]:

@@ -37,7 +37,7 @@ def rewritten(file: JsonFile, content: Any) -> bytes:
 class _Splicer:
     def __init__(self, file: JsonFile) -> None:
         self._file, self._exact = file, file.text.exact
-        self._ending = next((end for end in ("\r\n", "\n", "\r") if end in self._exact), "\n")
+        self._ending = file.text.line_ending
         self._step, self._colon = "  ", ": "
         if file.root.children:
             first = file.root.children[0]

@@ -65,7 +65,7 @@ def rewritten(data: bytes, sidecar: Sidecar, entries: Entries) -> bytes:
     wanted = {"version": VERSION, **sidecar.content, "entries": entries or ""}
     splicer = _Splicer(sidecar, text)
     lines = _LINE.findall(text.exact)
-    ending = next((end for end in ("\r\n", "\n", "\r") if end in text.exact), "\n")
+    ending = text.line_ending
     unfinished = bool(lines) and not lines[-1].endswith(("\r", "\n"))
     if unfinished:
         lines[-1] += ending
